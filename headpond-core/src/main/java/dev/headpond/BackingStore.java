@@ -1,0 +1,18 @@
+package dev.headpond;
+
+import dev.headpond.store.Table;
+import dev.headpond.store.TableSpec;
+
+/**
+ * The database behind a durable structure, such as {@code MongoStore.of(database)} or {@code JdbcStore.of(dataSource)}.
+ * One store serves any number of structures. It never closes the client or pool that it was given.
+ */
+public interface BackingStore {
+
+    /**
+     * Opens a structure's table, creating it if needed. Several nodes may do so at the same moment.
+     *
+     * @throws StoreException if the database cannot be reached, or cannot hold a table of this name
+     */
+    Table open(TableSpec spec);
+}

@@ -1,0 +1,8 @@
+package dev.headpond;
+
+/** A change to the database, without a result. */
+@FunctionalInterface
+public interface VoidChange<E extends Exception> {
+
+    void run() throws E;
+}
