@@ -12,6 +12,7 @@
 
   <modules>
     <module>headpond-core</module>
+    <module>headpond-testkit</module>
   </modules>
 
   <properties>
