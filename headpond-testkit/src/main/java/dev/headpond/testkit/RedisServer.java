@@ -160,12 +160,33 @@ public final class RedisServer implements AutoCloseable {
         return home.process().isRunning();
     }
 
+    boolean isMaster() {
+        return replication().contains("role:master");
+    }
+
+    boolean follows(RedisServer master) {
+        return replication().contains("master_port:" + master.port());
+    }
+
+    /** Whether this is a master that streams its writes to each of these servers. */
+    boolean isMasterOf(List<RedisServer> replicas) {
+        String info = text("INFO", "replication");
+        return isMaster()
+                && replicas.stream()
+                        .allMatch(replica -> info.contains("port=" + replica.port() + ",state=online")
+                                && replica.replication().contains("master_link_status:up"));
+    }
+
     String text(String... command) {
         return String.valueOf(call(command));
     }
 
     List<?> list(String... command) {
         return (List<?>) Objects.requireNonNull(call(command));
+    }
+
+    private List<String> replication() {
+        return text("INFO", "replication").lines().toList();
     }
 
     private List<String> listeningDirectives() {
