@@ -13,6 +13,8 @@
   <modules>
     <module>headpond-core</module>
     <module>headpond-testkit</module>
+    <module>headpond-mongodb</module>
+    <module>headpond-jdbc</module>
   </modules>
 
   <properties>
