@@ -1,0 +1,218 @@
+package dev.headpond;
+
+import dev.headpond.internal.Node;
+import dev.headpond.internal.Structure;
+import dev.headpond.internal.concurrent.Workers;
+import dev.headpond.internal.link.Endpoint;
+import dev.headpond.internal.link.LinkSettings;
+import dev.headpond.internal.link.Redis;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node: one process's link to Redis, and the structures built on it. Build one, share it, and close it before the
+ * databases that its stores use. Thread-safe.
+ *
+ * <pre>{@code
+ * try (Headpond pond = Headpond.connect("redis://localhost:6379")) {
+ *     TieredCache<Long, Product> products =
+ *             pond.cache("products", Long.class, Product.class).loader(dao::find).build();
+ *     Product product = products.get(42L);
+ * }
+ * }</pre>
+ */
+public final class Headpond implements AutoCloseable {
+    private final Node node;
+    private final Map<String, Structure> structures = new LinkedHashMap<>();
+    private boolean closed;
+
+    private Headpond(Node node) {
+        this.node = node;
+    }
+
+    /** Connects with the default settings. See {@link #builder}. */
+    public static Headpond connect(String uri) {
+        return builder(uri).build();
+    }
+
+    /**
+     * Starts building a node.
+     *
+     * @param uri {@code redis://[[user]:password@]host[:port][/database]}, {@code rediss://} for TLS, or {@code
+     *     redis-sentinel://host:port,host:port#master}. A cluster is recognised from any of its members; name several,
+     *     separated by commas, to start while one is down.
+     */
+    public static Builder builder(String uri) {
+        return new Builder(Endpoint.parse(uri));
+    }
+
+    /** Starts building a cache. Nodes that use one name share its entries, and must declare the same types. */
+    public <K, V> CacheBuilder<K, V> cache(String name, ValueType<K> keyType, ValueType<V> valueType) {
+        return new CacheBuilder<>(this, Options.name(name), keyType, valueType);
+    }
+
+    public <K, V> CacheBuilder<K, V> cache(String name, Class<K> keyType, Class<V> valueType) {
+        return cache(name, ValueType.of(keyType), ValueType.of(valueType));
+    }
+
+    public <K, V> CacheBuilder<K, V> cache(String name, Class<K> keyType, ValueType<V> valueType) {
+        return cache(name, ValueType.of(keyType), valueType);
+    }
+
+    public <K, V> CacheBuilder<K, V> cache(String name, ValueType<K> keyType, Class<V> valueType) {
+        return cache(name, keyType, ValueType.of(valueType));
+    }
+
+    /** Starts building a map. Nodes that use one name share its entries, and must use the same types and store. */
+    public <K, V> MapBuilder.Mode<K, V> map(String name, ValueType<K> keyType, ValueType<V> valueType) {
+        return new MapBuilder.Mode<>(this, Options.name(name), keyType, valueType);
+    }
+
+    public <K, V> MapBuilder.Mode<K, V> map(String name, Class<K> keyType, Class<V> valueType) {
+        return map(name, ValueType.of(keyType), ValueType.of(valueType));
+    }
+
+    public <K, V> MapBuilder.Mode<K, V> map(String name, Class<K> keyType, ValueType<V> valueType) {
+        return map(name, ValueType.of(keyType), valueType);
+    }
+
+    public <K, V> MapBuilder.Mode<K, V> map(String name, ValueType<K> keyType, Class<V> valueType) {
+        return map(name, keyType, ValueType.of(valueType));
+    }
+
+    /** Returns whether every Redis master is answering now. The node reconnects by itself. */
+    public boolean isRedisAvailable() {
+        return node.redis().isAvailable();
+    }
+
+    synchronized <S extends Structure> S register(String name, Function<Node, S> factory) {
+        if (closed) {
+            throw Redis.closedException();
+        }
+        if (structures.containsKey(name)) {
+            throw new IllegalStateException("This Headpond already has a structure named " + name
+                    + ". Build each structure once and share it, or choose another name.");
+        }
+        S structure = factory.apply(node);
+        structures.put(name, structure);
+        return structure;
+    }
+
+    /**
+     * Finishes the writes under way, stores them, and disconnects. Later calls are refused.
+     *
+     * @throws StoreException if some could not be stored within {@code flushTimeout}; they stay in Redis
+     */
+    @Override
+    public synchronized void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        long deadline = System.nanoTime() + node.flushTimeout().toNanos();
+        List<RuntimeException> failures = new ArrayList<>();
+        for (Structure structure : structures.values()) {
+            try {
+                structure.close(deadline);
+            } catch (RuntimeException e) {
+                failures.add(e);
+            }
+        }
+        node.redis().close();
+        node.workers().close();
+        if (!failures.isEmpty()) {
+            failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
+            throw failures.get(0);
+        }
+    }
+
+    /** A node's settings. Each may be set once. Not thread-safe. */
+    public static final class Builder {
+        private final Options options = new Options();
+        private final Endpoint endpoint;
+        private String namespace = "headpond";
+        private Duration maxStaleness = Duration.ofSeconds(1);
+        private Duration timeout = Duration.ofSeconds(5);
+        private Duration flushTimeout = Duration.ofSeconds(30);
+        private int replicas;
+        private @Nullable Path trustedCertificates;
+
+        private Builder(Endpoint endpoint) {
+            this.endpoint = endpoint;
+        }
+
+        /** Sets what every Redis key starts with: letters, digits, '.', '_' and '-'. The default is "headpond". */
+        public Builder namespace(String namespace) {
+            options.once(
+                    "namespace",
+                    namespace.matches("[\\p{L}\\p{N}._-]{1,64}"),
+                    "1 to 64 letters, digits, '.', '_' or '-'",
+                    namespace);
+            this.namespace = namespace;
+            return this;
+        }
+
+        /**
+         * Sets how long after a write has returned another node may, at worst, still read the old value. It must be
+         * several round trips to Redis. The default is 1 s.
+         */
+        public Builder maxStaleness(Duration maxStaleness) {
+            this.maxStaleness = options.atLeast("maxStaleness", maxStaleness, Duration.ofMillis(50));
+            return this;
+        }
+
+        /**
+         * Sets the deadline of a map's calls, and of each step of a cache's in Redis. Under 4 s, a map's calls fail in
+         * the recovery hold rather than wait it out. The default is 5 s.
+         */
+        public Builder timeout(Duration timeout) {
+            this.timeout = options.atLeast("timeout", timeout, Duration.ofMillis(100));
+            return this;
+        }
+
+        /** Sets how long {@code flush} and {@code close} wait for the database. The default is 30 s. */
+        public Builder flushTimeout(Duration flushTimeout) {
+            this.flushTimeout = options.atLeast("flushTimeout", flushTimeout, Duration.ofMillis(100));
+            return this;
+        }
+
+        /**
+         * Acknowledges a write-behind write only once this many replicas have it, so that it survives the loss of its
+         * master and its writer together. If they do not confirm within a second its outcome is unknown. The default is 0.
+         */
+        public Builder waitForReplicas(int replicas) {
+            options.once("waitForReplicas", replicas >= 0, "0 or more", replicas);
+            this.replicas = replicas;
+            return this;
+        }
+
+        /** Trusts the certificates in this PEM file for {@code rediss://}, in place of the JVM's. */
+        public Builder trustedCertificates(Path pem) {
+            options.once("trustedCertificates", Files.isReadable(pem), "a readable file", pem);
+            if (!endpoint.usesTls()) {
+                throw new IllegalStateException(
+                        "trustedCertificates needs a rediss:// URI; this one is not encrypted.");
+            }
+            this.trustedCertificates = pem;
+            return this;
+        }
+
+        /**
+         * Connects. If Redis is down the node starts without it, and connects when it is up.
+         *
+         * @throws RedisUnavailableException if Redis refuses the user or password, or its certificate is not trusted
+         */
+        public Headpond build() {
+            Redis redis =
+                    Redis.connect(new LinkSettings(endpoint, namespace, maxStaleness, replicas, trustedCertificates));
+            return new Headpond(new Node(redis, new Workers(), namespace, maxStaleness, timeout, flushTimeout));
+        }
+    }
+}

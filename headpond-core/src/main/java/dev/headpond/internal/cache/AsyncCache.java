@@ -1,0 +1,194 @@
+package dev.headpond.internal.cache;
+
+import dev.headpond.AsyncTieredCache;
+import dev.headpond.DeadlineExceededException;
+import dev.headpond.Loader;
+import dev.headpond.OverloadedException;
+import dev.headpond.internal.Node;
+import dev.headpond.internal.concurrent.Futures;
+import dev.headpond.internal.concurrent.Permits;
+import dev.headpond.internal.link.RedisKey;
+import dev.headpond.internal.read.Key;
+import dev.headpond.internal.read.Loaded;
+import dev.headpond.internal.read.ReadPath;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The asynchronous face of a cache. A caller that does not wait for its write still expects its next call to come after
+ * it, so each call waits for the last write of its keys, and for the last {@code clear}.
+ */
+final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
+    private static final int MAX_WAITING_CALLS = 100_000;
+
+    /** Stands for every key. */
+    private static final RedisKey ALL = RedisKey.of("");
+
+    private final Cache<K, V> cache;
+    private final Node node;
+    private final ReadPath<K, V> reads;
+    private final Executor callbacks;
+    private final Map<RedisKey, CompletableFuture<Void>> lastWrites = new ConcurrentHashMap<>();
+    private final Permits waitingCalls = new Permits(MAX_WAITING_CALLS);
+
+    AsyncCache(Cache<K, V> cache) {
+        this.cache = cache;
+        this.node = cache.node;
+        this.reads = cache.reads;
+        this.callbacks = node.workers().callbacks();
+    }
+
+    @Override
+    public CompletableFuture<@Nullable V> get(K key) {
+        return Futures.start(() -> get(key, cache.loaders::forOne));
+    }
+
+    @Override
+    public CompletableFuture<@Nullable V> get(K key, Loader<? super K, ? extends V> loader) {
+        return Futures.start(() -> get(key, () -> cache.loaders.of(loader)));
+    }
+
+    @SuppressWarnings("unchecked")
+    private CompletableFuture<@Nullable V> get(K user, Supplier<Loaded.From<K>> from) {
+        Supplier<CompletableFuture<@Nullable V>> read = () -> {
+            Object local = reads.peek(user);
+            return local != ReadPath.MISS
+                    ? CompletableFuture.completedFuture((V) local)
+                    : reads.read(
+                            reads.key(user),
+                            from.get(),
+                            callbacks,
+                            node.workers().blocking());
+        };
+        return lastWrites.isEmpty() ? read.get() : after(writesOf(List.of(reads.key(user))), read);
+    }
+
+    @Override
+    public CompletableFuture<Map<K, V>> getAll(Collection<? extends K> users) {
+        return Futures.start(() -> {
+            List<Key<K>> keys = reads.keys(users);
+            return after(
+                    writesOf(keys),
+                    () -> reads.readAll(
+                            keys,
+                            cache.loaders.forMany(),
+                            callbacks,
+                            node.workers().blocking()));
+        });
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> invalidateAround(
+            K key, Supplier<? extends CompletionStage<T>> change) {
+        return invalidateAround(Collections.singleton(key), change);
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> invalidateAround(
+            Collection<? extends K> keys, Supplier<? extends CompletionStage<T>> change) {
+        Invalidations invalidations = cache.invalidations;
+        return Futures.start(() -> {
+            Fence fence = cache.fence(reads.keys(keys));
+            return write(
+                    fence.keys,
+                    () -> invalidations
+                            .begin(fence)
+                            .thenComposeAsync(
+                                    up -> Futures.<T>start(change)
+                                            .whenComplete((result, failure) -> {
+                                                if (failure != null) {
+                                                    invalidations.abandon(fence);
+                                                }
+                                            })
+                                            .thenCompose(result ->
+                                                    invalidations.end(fence).thenApply(down -> result)),
+                                    callbacks));
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> invalidate(K key) {
+        return invalidateAll(Collections.singleton(key));
+    }
+
+    /** The change has been made already, so this waits for nothing: it could only delay the invalidation or lose it. */
+    @Override
+    public CompletableFuture<Void> invalidateAll(Collection<? extends K> keys) {
+        return Futures.start(() -> {
+            Fence fence = cache.fence(reads.keys(keys));
+            return record(fence.keys, cache.invalidations.end(fence));
+        });
+    }
+
+    @Override
+    public CompletableFuture<Void> clear() {
+        return record(List.of(ALL), cache.invalidations.clear());
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> write(
+            List<RedisKey> keys, Supplier<CompletableFuture<T>> write) {
+        return record(keys, after(earlierWrites(keys), write));
+    }
+
+    /** Makes later calls wait for the write and for those before it. Cancelling the result does not stop the write. */
+    private <T extends @Nullable Object> CompletableFuture<T> record(List<RedisKey> keys, CompletableFuture<T> write) {
+        CompletableFuture<Void> ended = Futures.ended(write);
+        for (RedisKey key : keys) {
+            CompletableFuture<Void> last = lastWrites.merge(key, ended, CompletableFuture::allOf);
+            Futures.onDone(last, (unused, never) -> lastWrites.remove(key, last));
+        }
+        CompletableFuture<T> result = new CompletableFuture<>();
+        Futures.relay(write, result, callbacks);
+        return result;
+    }
+
+    private List<CompletableFuture<Void>> writesOf(List<Key<K>> keys) {
+        return earlierWrites(keys.stream().map(Key::redis).toList());
+    }
+
+    private List<CompletableFuture<Void>> earlierWrites(List<RedisKey> keys) {
+        List<CompletableFuture<Void>> writes = new ArrayList<>();
+        for (int i = -1; i < keys.size(); i++) {
+            CompletableFuture<Void> write = lastWrites.get(i < 0 ? ALL : keys.get(i));
+            if (write != null) {
+                writes.add(write);
+            }
+        }
+        return writes;
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> after(
+            List<CompletableFuture<Void>> writes, Supplier<CompletableFuture<T>> call) {
+        if (writes.isEmpty()) {
+            return call.get();
+        }
+        if (!waitingCalls.tryAcquire(1)) {
+            throw new OverloadedException("Too many calls are waiting for earlier changes. Nothing was changed.");
+        }
+        CompletableFuture<Void> turn = node.timers()
+                .failAt(
+                        node.deadline(),
+                        Futures.all(writes).copy(),
+                        () -> new DeadlineExceededException(
+                                "An earlier change of the key has not ended in time. This call did not run."));
+        return turn.whenCompleteAsync((unused, failure) -> waitingCalls.release(1), callbacks)
+                .thenCompose(unused -> call.get());
+    }
+
+    /** Waits for the writes under way, whose fences must still come down. */
+    void drain(long deadline) {
+        CompletableFuture<Void> writes =
+                Futures.all(List.copyOf(lastWrites.values())).copy();
+        node.timers().atDeadline(writes, deadline, () -> writes.complete(null));
+        writes.join();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.headpond.internal.link;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When, and to what, a batch was sent.
+ *
+ * @param nanos this process's monotonic clock
+ * @param redisMillis the master's clock, or a little less
+ * @param timeline names the master's history; it changes when a master restarts or is replaced
+ * @param trust how long pushes about the keys read can be relied on; null if there will be none
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record Moment(
+        long nanos,
+        long redisMillis,
+        byte[] timeline,
+        @Nullable Trust trust) {
+    public static final int TIMELINE_BYTES = 8;
+
+    /** Returns this moment, for something that Redis has no part in. */
+    public static Moment withoutRedis() {
+        return new Moment(System.nanoTime(), 0, new byte[TIMELINE_BYTES], null);
+    }
+
+    /** Returns the master's clock at another time of this process's. */
+    public long redisMillisAt(long otherNanos) {
+        return redisMillis + (otherNanos - nanos) / 1_000_000;
+    }
+
+    Moment untracked() {
+        return new Moment(nanos, redisMillis, timeline, null);
+    }
+}

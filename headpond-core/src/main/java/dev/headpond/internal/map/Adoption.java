@@ -1,0 +1,150 @@
+package dev.headpond.internal.map;
+
+import static dev.headpond.internal.link.ScriptCall.number;
+
+import dev.headpond.internal.Node;
+import dev.headpond.internal.concurrent.Futures;
+import dev.headpond.internal.concurrent.Timers;
+import dev.headpond.internal.link.Fetch;
+import dev.headpond.internal.link.RedisKey;
+import dev.headpond.internal.link.ScriptCall;
+import dev.headpond.internal.map.Buckets.Bucket;
+import dev.headpond.internal.read.Stored;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores writes that are dirty in Redis, whoever made them: all of them for {@code flush}, and in the background those
+ * whose writer has had its chance, and so is probably dead. Storing a write twice is harmless, so nodes need not agree.
+ *
+ * <p>Age needs no clock. A bucket's last version is noted, and what is still dirty at or below it a while later is old.
+ */
+final class Adoption {
+    private static final Duration GRACE = Duration.ofSeconds(1);
+    private static final int LONGEST_PAGE = 64;
+    private static final int PAGE_BYTES = 256 << 10;
+
+    private final Node node;
+    private final Buckets buckets;
+    private final Backlog backlog;
+    private final Flusher flusher;
+    private final long patience;
+    private final long[] noted = new long[Buckets.COUNT];
+    private long nextRound = System.nanoTime();
+    private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
+
+    Adoption(Node node, MapSettings settings, Buckets buckets, Backlog backlog, Flusher flusher) {
+        this.node = node;
+        this.buckets = buckets;
+        this.backlog = backlog;
+        this.flusher = flusher;
+        this.patience = settings.flushEvery().plus(GRACE).toNanos();
+    }
+
+    /** Adopts what has been dirty for too long, unless the database is failing. */
+    synchronized void review(List<Recovery.State> states) {
+        if (!Timers.passed(nextRound) || !round.isDone() || flusher.failure() != null) {
+            return;
+        }
+        nextRound = System.nanoTime() + patience;
+        List<CompletableFuture<?>> walks = new ArrayList<>();
+        for (Recovery.State state : states) {
+            long old = noted[state.bucket().index()];
+            noted[state.bucket().index()] = state.lastVersion();
+            if (state.lowestDirty() > 0 && state.lowestDirty() <= old) {
+                walks.add(new Walk(state.bucket(), old, true).start());
+            }
+        }
+        round = Futures.all(walks);
+    }
+
+    /** Stores every write that the buckets had when they were seen. Fails at the end if the database rejected any. */
+    CompletableFuture<Void> storeAll(List<Recovery.State> states) {
+        return Futures.all(states.stream()
+                .filter(state -> state.lowestDirty() > 0)
+                .map(state -> new Walk(state.bucket(), state.lastVersion(), false).start())
+                .toList());
+    }
+
+    /** Stores a dirty entry that a read has met, if it holds a write, or else hurries this node's own copy along. */
+    CompletableFuture<Void> store(RedisKey key, byte @Nullable [] stored) {
+        Write write = Write.of(key, buckets.textOf(key), stored);
+        return write == null ? backlog.hurry() : backlog.adopt(write);
+    }
+
+    /** A pass through one dirty set. What it stores leaves the range, so the next page starts after what it could not. */
+    private final class Walk {
+        private final Bucket bucket;
+        private final long upTo;
+        private final boolean writersAreGone;
+        private final CompletableFuture<Void> done = new CompletableFuture<>();
+        private final AtomicInteger skipped = new AtomicInteger();
+        private final AtomicLong largest = new AtomicLong();
+        private volatile @Nullable Throwable rejection;
+
+        Walk(Bucket bucket, long upTo, boolean writersAreGone) {
+            this.bucket = bucket;
+            this.upTo = upTo;
+            this.writersAreGone = writersAreGone;
+        }
+
+        CompletableFuture<Void> start() {
+            nextPage(1);
+            return done;
+        }
+
+        private void nextPage(int size) {
+            ScriptCall list = new ScriptCall(
+                    Buckets.DIRTY,
+                    node.deadline(),
+                    List.of(bucket.dirty()),
+                    number(upTo),
+                    number(skipped.get()),
+                    number(size));
+            CompletableFuture<Boolean> more = node.redis().submit(list).thenCompose(keys -> {
+                List<CompletableFuture<?>> page = new ArrayList<>();
+                ((List<?>) keys).forEach(key -> page.add(adopt(new RedisKey((byte[]) key))));
+                return Futures.all(page).thenApply(unused -> !page.isEmpty());
+            });
+            Futures.onDone(more, (any, failure) -> {
+                if (failure == null && any) {
+                    long fitting = PAGE_BYTES / Math.max(1, largest.get());
+                    nextPage((int) Math.max(1, Math.min(fitting, Math.min(4L * size, LONGEST_PAGE))));
+                } else {
+                    Futures.settle(done, null, failure != null ? failure : rejection);
+                }
+            });
+        }
+
+        private CompletableFuture<?> adopt(RedisKey key) {
+            return node.redis()
+                    .submit(new Fetch(key, node.deadline(), (int) largest.get(), stored -> false))
+                    .thenCompose(reply -> adopt(key, reply.stored()));
+        }
+
+        private CompletableFuture<Void> adopt(RedisKey key, byte @Nullable [] stored) {
+            Write write = Write.of(key, buckets.textOf(key), stored);
+            if (write != null) {
+                largest.accumulateAndGet(write.json().length, Math::max);
+                return backlog.adopt(write).exceptionally(this::skip);
+            }
+            // The entry was deleted by hand. Its writer has the other copy, or else nobody has.
+            return writersAreGone && !Stored.isNewerFormat(stored)
+                    ? flusher.acknowledge(key, upTo).thenAccept(unused -> {})
+                    : CompletableFuture.completedFuture(skip(null));
+        }
+
+        private @Nullable Void skip(@Nullable Throwable why) {
+            skipped.incrementAndGet();
+            if (why != null) {
+                rejection = Futures.cause(why);
+            }
+            return null;
+        }
+    }
+}

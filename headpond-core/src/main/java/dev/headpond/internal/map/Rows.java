@@ -1,0 +1,149 @@
+package dev.headpond.internal.map;
+
+import dev.headpond.HeadpondException;
+import dev.headpond.StoreException;
+import dev.headpond.internal.read.Loaded;
+import dev.headpond.store.Mark;
+import dev.headpond.store.Row;
+import dev.headpond.store.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A map's data in its store, where the newest version of a key always wins, be it a value or a removal.
+ *
+ * <p>Removals are kept in the side table, so that the user's own holds only live rows. No transaction is needed:
+ *
+ * <ul>
+ *   <li>A removal records itself, and <i>then</i> deletes the older row.
+ *   <li>A write stores its row, and <i>then</i> looks for a newer removal, and deletes the row if there is one. So
+ *       whichever of the two is second sees the other.
+ *   <li>A load reads the row and then the removal, and takes the higher version.
+ *   <li>A sweep covers a node that died between two steps.
+ * </ul>
+ *
+ * The side table also holds the <i>ceiling</i>, which is raised before any version above it is stored. After Redis has
+ * lost data, new versions start there, so they beat the stored ones whatever Redis's clock says.
+ */
+final class Rows {
+    /** How long a removal is remembered, and so how late a write may be. */
+    static final Duration MEMORY = Duration.ofDays(30);
+
+    private static final List<String> CEILING = List.of("ceiling");
+
+    /** Versions are microseconds, so the ceiling is written about once a second. */
+    private static final long CEILING_STEP = 1_000_000;
+
+    private final String name;
+    private final Table table;
+    private long knownCeiling;
+
+    Rows(String name, Table table) {
+        this.name = name;
+        this.table = table;
+    }
+
+    /** Returns the version that a write made that long ago would have. */
+    static long versionAgo(Duration age) {
+        return Instant.now().minus(age).toEpochMilli() * 1_000;
+    }
+
+    /** Returns true to the first node that ever opens the table. */
+    boolean claim() {
+        return table.createMark(Mark.Kind.TABLE, new Mark(CEILING.get(0), 0));
+    }
+
+    long ceiling() {
+        return table.readMarks(Mark.Kind.TABLE, CEILING).stream()
+                .mapToLong(Mark::version)
+                .max()
+                .orElse(0);
+    }
+
+    List<Loaded> load(List<String> keys) {
+        Map<String, Loaded> found = new HashMap<>();
+        try {
+            for (int from = 0; from < keys.size(); from += Table.MAX_BATCH) {
+                List<String> page = keys.subList(from, Math.min(keys.size(), from + Table.MAX_BATCH));
+                table.read(page).forEach(row -> found.put(row.key(), new Loaded(row.json(), row.version())));
+                for (Mark removal : table.readMarks(Mark.Kind.REMOVAL, page)) {
+                    found.merge(
+                            removal.key(),
+                            new Loaded(null, removal.version()),
+                            (row, removed) -> row.version() > removed.version() ? row : removed);
+                }
+            }
+        } catch (RuntimeException e) {
+            throw e instanceof HeadpondException ours ? ours : new StoreException("Cannot read " + name + ": " + e, e);
+        }
+        return keys.stream()
+                .map(key -> found.getOrDefault(key, new Loaded(null, 0)))
+                .toList();
+    }
+
+    /** Stores writes of distinct keys, and returns why, by key, any were rejected. One thread at a time. */
+    Map<String, Exception> store(List<Write> writes) {
+        raiseCeiling(writes.stream().mapToLong(Write::version).max().orElse(0));
+        List<Mark> removals = new ArrayList<>();
+        Map<String, Row> rows = new HashMap<>();
+        Map<String, Exception> rejected = new HashMap<>();
+        long oldest = versionAgo(MEMORY);
+        for (Write write : writes) {
+            if (write.isRemoval()) {
+                removals.add(new Mark(write.text(), write.version()));
+            } else if (write.version() < oldest) {
+                rejected.put(write.text(), new StoreException("it is over 30 days old, and could undo a removal"));
+            } else {
+                rows.put(write.text(), new Row(write.text(), write.version(), write.json()));
+            }
+        }
+        if (!removals.isEmpty()) {
+            table.raiseMarks(Mark.Kind.REMOVAL, removals);
+        }
+        if (!rows.isEmpty()) {
+            rejected.putAll(table.write(List.copyOf(rows.values())));
+            for (Mark removal : table.readMarks(Mark.Kind.REMOVAL, rows.keySet())) {
+                Row row = rows.get(removal.key());
+                if (row != null && removal.version() > row.version()) {
+                    removals.add(removal);
+                    rejected.remove(removal.key());
+                }
+            }
+        }
+        if (!removals.isEmpty()) {
+            rejected.putAll(table.deleteOlder(removals));
+        }
+        return rejected;
+    }
+
+    private void raiseCeiling(long version) {
+        if (version > knownCeiling) {
+            table.raiseMarks(Mark.Kind.TABLE, List.of(new Mark(CEILING.get(0), version + CEILING_STEP)));
+            knownCeiling = version + CEILING_STEP;
+        }
+    }
+
+    /** Deletes the rows that the removals in a range of versions should have; and then, if asked, the removals. */
+    void sweep(long from, long to, boolean forget) {
+        long next = from;
+        List<Mark> page;
+        do {
+            page = table.scanMarks(Mark.Kind.REMOVAL, next, to, Table.MAX_BATCH);
+            if (page.isEmpty()) {
+                return;
+            }
+            Map<String, Exception> kept = table.deleteOlder(page);
+            List<Mark> done =
+                    page.stream().filter(mark -> !kept.containsKey(mark.key())).toList();
+            if (forget && !done.isEmpty()) {
+                table.deleteMarks(Mark.Kind.REMOVAL, done);
+            }
+            // Each bucket gives out a version once, so those that share one fit in a page.
+            next = Math.max(next + 1, page.get(page.size() - 1).version());
+        } while (page.size() == Table.MAX_BATCH);
+    }
+}

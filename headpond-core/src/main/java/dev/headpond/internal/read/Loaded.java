@@ -1,0 +1,28 @@
+package dev.headpond.internal.read;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the database holds for a key.
+ *
+ * @param json null if there is no such row
+ * @param version 0 for a cache
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record Loaded(byte @Nullable [] json, long version) {
+
+    /** Reads the database. Callers get what it throws as it is. */
+    public interface From<K> {
+        /** Returns an answer for each key, in order. */
+        List<Loaded> load(List<Key<K>> keys);
+    }
+
+    public byte kind() {
+        return json == null ? Stored.NO_ROW : Stored.VALUE;
+    }
+
+    public byte[] jsonOrEmpty() {
+        return json == null ? new byte[0] : json;
+    }
+}

@@ -1,0 +1,40 @@
+package dev.headpond.internal.read;
+
+import org.jspecify.annotations.Nullable;
+
+/** One key of a {@link Read}. */
+final class Lookup<K, V> {
+    private static final byte[] NOTHING = {};
+
+    final Key<K> key;
+
+    /** The caller's own copy, or null for "no such row". */
+    @Nullable
+    V value;
+
+    /** The entry that the value came from, unless that was L1. */
+    byte[] stored = NOTHING;
+
+    /** Whether a load of several keys that it joined has failed already. */
+    boolean letDown;
+
+    private volatile boolean answered;
+
+    Lookup(Key<K> key) {
+        this.key = key;
+    }
+
+    void answer(@Nullable V found) {
+        value = found;
+        answered = true;
+    }
+
+    void answer(@Nullable V found, byte[] from) {
+        stored = from;
+        answer(found);
+    }
+
+    boolean isAnswered() {
+        return answered;
+    }
+}

@@ -1,0 +1,242 @@
+package dev.headpond.internal.read;
+
+import dev.headpond.EncodingException;
+import dev.headpond.HeadpondException;
+import dev.headpond.OverloadedException;
+import dev.headpond.RedisUnavailableException;
+import dev.headpond.internal.concurrent.Futures;
+import dev.headpond.internal.link.Fetch;
+import dev.headpond.internal.link.Moment;
+import dev.headpond.internal.link.Watch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that Redis did not answer in one round of a {@link Read}. What Redis held decides what happens to each:
+ *
+ * <ul>
+ *   <li><b>Nothing that counts</b>: take a lease, load, and fill if the lease is still there. A write in between removes
+ *       the lease, so a load that raced it is never cached.
+ *   <li><b>A lease of this node's</b>: join its load. The lease was seen after this read began, so no write has
+ *       overtaken that load.
+ *   <li><b>Another node's lease</b>: wait for the key to change.
+ *   <li><b>A fence, or no Redis</b>: load without filling, one load per key at a time. A read joins that load only if it
+ *       began after the read did, or less than {@code maxStaleness} ago with no change seen since.
+ * </ul>
+ *
+ * A read runs its own loads without waiting for anyone else's, so two bulk reads cannot hold each other up.
+ */
+final class Miss<K, V> {
+    /** A lease that expires is pushed only when Redis gets round to it. */
+    private static final long TRACKED_POLL_MILLIS = 250;
+
+    private static final long UNTRACKED_POLL_MILLIS = 100;
+
+    /** Loaders that read each other's keys would wait for each other, so from within a loader patience is short. */
+    private static final long NESTED_PATIENCE = Duration.ofSeconds(1).toNanos();
+
+    private final Read<K, V, ?> read;
+    private final ReadPath<K, V> path;
+    private final Generation generation;
+
+    /** Every load that this round made. Any thread may give them up. */
+    private final Queue<Load<K, V>> owned = new ConcurrentLinkedQueue<>();
+
+    private final List<Load<K, V>> toRun = new ArrayList<>();
+    private final List<Leasing<K, V>> leasing = new ArrayList<>();
+    private final List<Joined<K, V>> joined = new ArrayList<>();
+    private final List<CompletableFuture<?>> changes = new ArrayList<>();
+    private long pollMillis = TRACKED_POLL_MILLIS;
+
+    private record Leasing<K, V>(Load<K, V> load, CompletableFuture<Source.Grant> grant) {}
+
+    private record Joined<K, V>(Lookup<K, V> lookup, Load<K, V> load) {}
+
+    Miss(Read<K, V, ?> read, Generation generation) {
+        this.read = read;
+        this.path = read.path;
+        this.generation = generation;
+    }
+
+    void add(Lookup<K, V> lookup, Fetch fetch) {
+        Throwable failure = Futures.failure(fetch);
+        if (failure != null) {
+            loadWithoutRedis(lookup, failure);
+            return;
+        }
+        Fetch.Reply reply = fetch.join();
+        byte[] stored = reply.stored();
+        if (Stored.isNewerFormat(stored) && !path.source.isCache()) {
+            throw new EncodingException("An entry of " + path.settings.name()
+                    + " was written by a newer Headpond, and was left as it is. Upgrade this node.");
+        }
+        if (!generation.usable()
+                || (path.source.isCache() && Stored.kind(stored) == Stored.FENCE)
+                || Stored.isNewerFormat(stored)
+                || path.source.distrusts(lookup.key.redis())) {
+            loadUnleased(lookup, reply.at());
+        } else if (stored != null
+                && Stored.kind(stored) == Stored.LEASE
+                && ReadPath.isCurrent(stored, reply.at(), generation)) {
+            follow(lookup, stored, reply);
+        } else {
+            lease(lookup, reply);
+        }
+    }
+
+    private void lease(Lookup<K, V> lookup, Fetch.Reply reply) {
+        byte[] lease = Stored.of(Stored.LEASE, reply.at().timeline(), generation.stampOrZeros(), Stored.newToken());
+        Load<K, V> load = new Load<>(lookup, generation, reply.at(), lease, null);
+        path.loads.registerLease(load, lease);
+        owned.add(load);
+        leasing.add(new Leasing<>(load, path.source.lease(lookup.key, reply.stored(), lease, read.redisDeadline())));
+    }
+
+    private void follow(Lookup<K, V> lookup, byte[] lease, Fetch.Reply reply) {
+        Load<K, V> holder = path.loads.holderOf(lease);
+        if (mustNotWaitFor(holder)) {
+            run(new Load<>(lookup, generation, reply.at(), null, null));
+        } else if (holder != null && !Loads.isNested()) {
+            joined.add(new Joined<>(lookup, holder));
+        } else {
+            changes.add(reply.requiredWatch());
+            if (reply.at().trust() == null) {
+                pollMillis = Math.min(UNTRACKED_POLL_MILLIS, 1L << Math.min(read.rounds, 10));
+            }
+        }
+    }
+
+    private void loadWithoutRedis(Lookup<K, V> lookup, Throwable failure) {
+        boolean outage = failure instanceof HeadpondException
+                && !(failure instanceof OverloadedException)
+                && !path.redis().isClosed();
+        if (!outage) {
+            throw Futures.rethrow(failure);
+        }
+        if (read.needsRedis || !path.source.loadsWithoutRedis()) {
+            throw new RedisUnavailableException(
+                    "Cannot read " + path.settings.name() + ", whose database may be behind Redis. "
+                            + failure.getMessage(),
+                    failure instanceof RedisUnavailableException ? failure : null);
+        }
+        loadUnleased(lookup, Moment.withoutRedis());
+    }
+
+    private void loadUnleased(Lookup<K, V> lookup, Moment began) {
+        Watch watch = path.redis().watches().open(lookup.key.redis());
+        long until = began.nanos() + path.node.maxStaleness().toNanos();
+        Load<K, V> load =
+                new Load<>(lookup, generation, began, null, new Freshness(watch, until, null, generation.freshness()));
+        Load<K, V> other = path.loads.registerUnleased(load);
+        if (other == null || mustNotWaitFor(other)) {
+            run(load);
+        } else if (Loads.isNested()) {
+            changes.add(Futures.ended(other));
+        } else if (other.began.nanos() - read.began > 0
+                || Objects.requireNonNull(other.freshness).holds(System.nanoTime())) {
+            joined.add(new Joined<>(lookup, other));
+        } else {
+            changes.add(Futures.ended(other));
+        }
+    }
+
+    private boolean mustNotWaitFor(@Nullable Load<K, V> other) {
+        return Loads.isNested()
+                && (System.nanoTime() - read.began > NESTED_PATIENCE
+                        || (other != null && Thread.currentThread().equals(other.runner)));
+    }
+
+    private void run(Load<K, V> load) {
+        owned.add(load);
+        toRun.add(load);
+    }
+
+    /** Sees the round through, and starts the next. */
+    void resolve() {
+        if (leasing.isEmpty()) {
+            load();
+        } else {
+            read.after(Futures.all(leasing.stream().map(Leasing::grant).toList()), () -> {
+                leasing.forEach(this::settle);
+                load();
+            });
+        }
+    }
+
+    private void settle(Leasing<K, V> asked) {
+        Load<K, V> load = asked.load;
+        Throwable failure = Futures.failure(asked.grant);
+        Source.Grant grant = failure == null ? asked.grant.join() : null;
+        if (grant == Source.Grant.GRANTED) {
+            toRun.add(load);
+            return;
+        }
+        path.loads.giveUp(load, failure != null);
+        if (failure != null) {
+            loadWithoutRedis(load.owner, failure);
+        } else if (grant == Source.Grant.REFUSED) {
+            if (read.needsRedis) {
+                throw new RedisUnavailableException("Redis is full, or refuses writes. Nothing was changed.");
+            }
+            loadUnleased(load.owner, load.began);
+        }
+    }
+
+    private void load() {
+        if (!toRun.isEmpty()) {
+            path.loads.run(toRun, read.from, read.loading);
+        }
+        read.after(Futures.all(toRun), () -> {
+            for (Load<K, V> load : toRun) {
+                Throwable failure = Futures.failure(load);
+                if (failure != null) {
+                    throw Futures.rethrow(failure instanceof Loads.OwnFailure own ? own.failure : failure);
+                }
+            }
+            awaitOthers();
+        });
+    }
+
+    private void awaitOthers() {
+        if (joined.isEmpty() && changes.isEmpty()) {
+            read.nextRound();
+            return;
+        }
+        List<CompletableFuture<?>> others = new ArrayList<>();
+        joined.forEach(join -> others.add(join.load));
+        if (!changes.isEmpty()) {
+            others.add(CompletableFuture.anyOf(
+                    Futures.all(changes), path.node.timers().after(Duration.ofMillis(pollMillis))));
+        }
+        read.after(Futures.all(others), () -> {
+            joined.forEach(this::share);
+            read.nextRound();
+        });
+    }
+
+    private void share(Joined<K, V> join) {
+        Lookup<K, V> lookup = join.lookup;
+        Throwable failure = Futures.failure(join.load);
+        if (failure == null) {
+            Load.Result<V> result = join.load.join();
+            if (result != null) {
+                path.sharedLoads.increment();
+                lookup.answer(path.valueOf(result.entry()), result.stored());
+            }
+        } else if (join.load.inBulk && !lookup.letDown) {
+            lookup.letDown = true; // Another key may be to blame, so try once more.
+        } else if (!(failure instanceof Loads.OwnFailure)) {
+            throw Futures.rethrow(failure);
+        }
+    }
+
+    void giveUp() {
+        owned.forEach(load -> path.loads.giveUp(load, true));
+    }
+}
