@@ -15,6 +15,7 @@
     <module>headpond-testkit</module>
     <module>headpond-mongodb</module>
     <module>headpond-jdbc</module>
+    <module>integration-tests</module>
   </modules>
 
   <properties>
@@ -224,12 +225,14 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

@@ -3,7 +3,7 @@ package dev.headpond.internal.concurrent;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
-import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
@@ -25,10 +25,18 @@ public final class Timers implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Timers.class);
 
     private final ScheduledExecutorService thread;
-    private final Map<CompletableFuture<?>, Deadline> deadlines = new ConcurrentHashMap<>();
+    private final Set<Deadline> deadlines = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
 
-    private record Deadline(long at, Runnable expire) {}
+    private static final class Deadline {
+        final long at;
+        final Runnable expire;
+
+        Deadline(long at, Runnable expire) {
+            this.at = at;
+            this.expire = expire;
+        }
+    }
 
     public Timers(ScheduledExecutorService thread) {
         this.thread = thread;
@@ -67,13 +75,14 @@ public final class Timers implements AutoCloseable {
         return elapsed;
     }
 
-    /** Runs {@code expire} if the future is not done by the deadline, or when the node closes. One per future. */
+    /** Runs {@code expire} if the future is not done by the deadline, or when the node closes. */
     public void atDeadline(CompletableFuture<?> future, long deadline, Runnable expire) {
         if (future.isDone()) {
             return;
         }
-        deadlines.put(future, new Deadline(deadline, expire));
-        Futures.onDone(future, (value, failure) -> deadlines.remove(future));
+        Deadline entry = new Deadline(deadline, expire);
+        deadlines.add(entry);
+        Futures.onDone(future, (value, failure) -> deadlines.remove(entry));
         if (closed) {
             sweep();
         }
@@ -87,8 +96,8 @@ public final class Timers implements AutoCloseable {
 
     private void sweep() {
         long now = System.nanoTime();
-        deadlines.forEach((future, deadline) -> {
-            if ((closed || now - deadline.at >= 0) && deadlines.remove(future, deadline)) {
+        deadlines.forEach(deadline -> {
+            if ((closed || now - deadline.at >= 0) && deadlines.remove(deadline)) {
                 deadline.expire.run();
             }
         });

@@ -11,7 +11,7 @@ import java.time.Duration;
  * it back in after every good moment, and each time callers would pay for a timeout.
  */
 final class Breaker {
-    private static final Exception FAILURE = new Command.ErrorReply("the round trip failed");
+
     private static final CircuitBreakerConfig CONFIG = CircuitBreakerConfig.custom()
             .slidingWindow(20, 10, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
             .failureRateThreshold(30)
@@ -23,7 +23,7 @@ final class Breaker {
 
     void record(boolean faulty) {
         if (faulty) {
-            breaker.onError(0, NANOSECONDS, FAILURE);
+            breaker.onError(0, NANOSECONDS, new Command.ErrorReply("the round trip failed"));
         } else {
             breaker.onSuccess(0, NANOSECONDS);
         }

@@ -25,7 +25,7 @@ final class Probe {
                 open.call(words),
                 () -> new IllegalStateException("no answer")));
         return reply.whenComplete((answer, failure) -> {
-            if (failure != null && used.equals(connection)) {
+            if (failure != null && used == connection) {
                 close();
             }
         });

@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A link's connection, from its handshake until it is lost, and all that is void after that. I/O thread only. */
@@ -39,20 +38,11 @@ final class Session {
         CompletableFuture<Connection> main = io.connect(settings.endpoint().server(address));
         CompletableFuture<@Nullable Connection> second = settings.replicas() == 0
                 ? CompletableFuture.completedFuture(null)
-                : io.connect(settings.endpoint().server(address)).thenApply(Function.identity());
-        CompletableFuture<Session> session = main.thenCombine(second, (connection, waiting) -> {
-                    ReplicaWait wait = waiting == null ? null : new ReplicaWait(waiting, settings.replicas(), listener);
-                    Heartbeat heartbeat = new Heartbeat(connection, settings.maxStaleness(), listener);
-                    return track(connection)
-                            .thenCombine(
-                                    connection.call("INFO", "server"),
-                                    (tracking, info) ->
-                                            new Session(connection, heartbeat, tracking, Info.of(info), wait));
-                })
-                .thenCompose(Function.identity());
-        io.timers.failAt(
+                : io.connect(settings.endpoint().server(address));
+        CompletableFuture<Session> session = io.timers.failAt(
                 System.nanoTime() + 2 * LinkSettings.GIVE_UP.toNanos(),
-                session,
+                main.thenCompose(
+                        connection -> second.thenCompose(waiting -> greet(connection, waiting, settings, listener))),
                 () -> new IllegalStateException("no answer while connecting"));
         Futures.onDone(session, (opened, failure) -> {
             if (failure != null) {
@@ -61,6 +51,16 @@ final class Session {
             }
         });
         return session;
+    }
+
+    private static CompletableFuture<Session> greet(
+            Connection connection, @Nullable Connection waiting, LinkSettings settings, Heartbeat.Listener listener) {
+        ReplicaWait wait = waiting == null ? null : new ReplicaWait(waiting, settings.replicas(), listener);
+        Heartbeat heartbeat = new Heartbeat(connection, settings.maxStaleness(), listener);
+        return track(connection)
+                .thenCombine(
+                        connection.call("INFO", "server"),
+                        (tracking, info) -> new Session(connection, heartbeat, tracking, Info.of(info), wait));
     }
 
     /** OPTOUT lets scripts go untracked, so that the keys they touch do not come back as pushes. */

@@ -39,7 +39,7 @@ final class Call<V> {
     }
 
     long weight() {
-        return 512 + (json == null ? 0 : json.length);
+        return 512L + (json == null ? 0 : json.length);
     }
 
     boolean isRead() {

@@ -127,7 +127,7 @@ final class Engine<K, V> {
     private void requireNoRejection() {
         StoreException rejection = backlog.rejection();
         if (rejection != null) {
-            throw new StoreException(rejection.getMessage(), rejection.getCause());
+            throw rejection;
         }
     }
 
