@@ -15,6 +15,7 @@
     <module>headpond-testkit</module>
     <module>headpond-mongodb</module>
     <module>headpond-jdbc</module>
+    <module>headpond-cli</module>
     <module>integration-tests</module>
   </modules>
 
