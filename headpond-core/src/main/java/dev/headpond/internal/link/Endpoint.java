@@ -24,16 +24,13 @@ public final class Endpoint {
         try {
             URI parsed = URI.create(text.strip());
             String scheme = parsed.getScheme().toLowerCase(Locale.ROOT);
-            if (SCHEMES.contains(scheme)) {
-                if (scheme.endsWith("sentinel")) {
-                    RedisURI uri = RedisURI.create(parsed);
-                    return new Endpoint(uri, uri.getSentinels());
-                }
-                List<RedisURI> seeds = RedisClusterURIUtil.toRedisURIs(parsed);
-                // A password with a bare '/', '?' or '#' ends the host early, and would be logged as one.
-                if (text.indexOf('@') < 0 || parsed.getRawAuthority().contains("@")) {
-                    return new Endpoint(seeds.get(0), seeds);
-                }
+            // A password with a bare '/', '?' or '#' ends the host early, and would be logged as one.
+            if (SCHEMES.contains(scheme)
+                    && (!text.contains("@") || parsed.getRawAuthority().contains("@"))) {
+                RedisURI uri = RedisURI.create(parsed);
+                return new Endpoint(
+                        uri,
+                        scheme.endsWith("sentinel") ? uri.getSentinels() : RedisClusterURIUtil.toRedisURIs(parsed));
             }
         } catch (RuntimeException e) {
             // Not passed on: its message quotes the URI, password and all.

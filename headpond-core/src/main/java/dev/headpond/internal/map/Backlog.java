@@ -177,7 +177,10 @@ final class Backlog {
         synchronized (this) {
             again = List.copyOf(rejected.values());
         }
-        again.forEach(row -> Futures.onDone(add(row.write, 0), (stored, stillRejected) -> {}));
+        for (Rejected row : again) {
+            Futures.onDone(add(row.write, 0), (stored, stillRejected) -> {});
+            expedite();
+        }
     }
 
     synchronized boolean isRejected(Write write) {

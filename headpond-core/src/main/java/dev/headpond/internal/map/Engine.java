@@ -7,6 +7,7 @@ import dev.headpond.internal.Node;
 import dev.headpond.internal.codec.KeyCodec;
 import dev.headpond.internal.codec.ValueCodec;
 import dev.headpond.internal.concurrent.Futures;
+import dev.headpond.internal.concurrent.Timers;
 import dev.headpond.internal.link.Redis;
 import dev.headpond.internal.read.Key;
 import dev.headpond.internal.read.Loaded;
@@ -96,7 +97,8 @@ final class Engine<K, V> {
                 node.timers()
                         .atDeadline(
                                 place,
-                                flusher.failure() == null ? deadline : System.nanoTime(),
+                                // Just before the lane would refuse the call, which could not say why.
+                                flusher.failure() == null ? deadline - 2 * Timers.SWEEP.toNanos() : System.nanoTime(),
                                 () -> place.completeExceptionally(new OverloadedException("The backlog of "
                                         + settings.name() + " is full: the database is failing, or slower than the"
                                         + " writes. Nothing was changed.")));

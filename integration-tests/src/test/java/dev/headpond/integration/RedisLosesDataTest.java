@@ -1,0 +1,108 @@
+package dev.headpond.integration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.headpond.DurableMap;
+import dev.headpond.HeadpondException;
+import dev.headpond.RedisUnavailableException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** G1 and G4 when Redis forgets: the writer's own copy is stored before anyone reads or writes again. */
+class RedisLosesDataTest extends Trial {
+
+    @ParameterizedTest
+    @ValueSource(strings = {"restart", "snapshot", "flush"})
+    void unstoredWritesSurvive(String fault) {
+        DurableMap<String, Count> a = writeBehind(node());
+        DurableMap<String, Count> b = writeBehind(node());
+        a.put("k", new Count(1));
+        a.put("gone", new Count(1));
+        a.flush();
+        a.put("dirty in the snapshot", new Count(1));
+        a.put("k", new Count(2));
+        redis().snapshot();
+        a.put("k", new Count(3));
+        a.remove("gone");
+
+        switch (fault) {
+            case "restart" -> redis().restart();
+            case "snapshot" -> redis().restartFromSnapshot();
+            default -> redis().call("FLUSHALL");
+        }
+
+        assertThat(eventually().ignoreException(RedisUnavailableException.class).until(() -> b.get("k"), any -> true))
+                .isEqualTo(new Count(3));
+        assertThat(b.get("gone")).isNull();
+        assertThat(b.get("dirty in the snapshot")).isEqualTo(new Count(1));
+        assertThat(b.update("k", Count::increment)).isEqualTo(new Count(4));
+        b.flush();
+        assertThat(counts().peek("k")).isEqualTo(4);
+    }
+
+    @Test
+    void aNodeThatIsSlowToStoreExtendsTheHold() throws Exception {
+        HookedStore slow = new HookedStore(store());
+        DurableMap<String, Count> a = writeBehind(node(), slow);
+        DurableMap<String, Count> b = writeBehind(node(redisUri(), builder -> builder.timeout(Duration.ofSeconds(30))));
+        a.put("k", new Count(1));
+        Database.Stall stall = slow.stallBefore("write");
+
+        redis().call("FLUSHALL");
+        stall.awaitReached();
+        CompletableFuture<Count> read = b.async().get("k");
+        eventually().during(Duration.ofSeconds(4)).until(() -> !read.isDone());
+        stall.release();
+
+        assertThat(read.join()).isEqualTo(new Count(1));
+    }
+
+    @Test
+    void aDeadWritersEntryInASnapshotIsStoredBeforeItIsReloaded() {
+        writeBehind(node());
+        HookedStore broken = new HookedStore(store());
+        var writer = node(redisUri(), builder -> builder.flushTimeout(Duration.ofMillis(100)));
+        writeBehind(writer, broken).put("k", new Count(1));
+        broken.before("raiseMarks", () -> Thread.currentThread().join());
+        assertThatThrownBy(writer::close).isInstanceOf(HeadpondException.class);
+
+        redis().snapshot();
+        redis().restartFromSnapshot();
+
+        assertThat(writeBehind(node()).get("k")).isEqualTo(new Count(1));
+        assertThat(counts().peek("k")).isEqualTo(1);
+    }
+
+    @Test
+    void newVersionsBeatStoredOnesThoughRedisClockIsBehind() {
+        DurableMap<String, Count> map = writeBehind(node());
+        map.put("k", new Count(0));
+        String marker = redisKey("counts:*:k").replaceAll(":k$", "marker");
+        String anHourAhead = Long.toString((System.currentTimeMillis() + 3_600_000) * 1_000);
+        redis().call("SETRANGE", marker, "10", anHourAhead);
+        map.put("k", new Count(1));
+        map.flush();
+
+        redis().call("FLUSHALL");
+        map.put("k", new Count(2));
+        map.flush();
+
+        assertThat(counts().peek("k")).isEqualTo(2);
+    }
+
+    @Test
+    void aDirtyEntryDeletedByHandIsNeverReadFromTheOlderRow() {
+        DurableMap<String, Count> a = writeBehind(node());
+        a.put("k", new Count(1));
+        a.flush();
+        a.put("k", new Count(2));
+
+        redis().call("DEL", redisKey("counts:*:k"));
+
+        assertThat(a.get("k")).isEqualTo(new Count(2));
+    }
+}
