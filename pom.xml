@@ -17,6 +17,7 @@
     <module>headpond-jdbc</module>
     <module>headpond-cli</module>
     <module>integration-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,30 @@
+package dev.headpond.bench;
+
+import dev.headpond.bench.harness.Load;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A line of the table: one kind of work, and who does it.
+ *
+ * @param name selects the row on the command line
+ */
+record Row(String name, String work, Goal goal, Load load, boolean needsMongo, List<Contender> contenders) {
+    /**
+     * The ratio of rates to reach.
+     *
+     * @param peer whom it is held against, or null for the fastest
+     */
+    record Goal(double ratio, @Nullable String peer) {
+        static Goal times(double ratio) {
+            return new Goal(ratio, null);
+        }
+    }
+
+    Contender contender(String name) {
+        return contenders.stream()
+                .filter(contender -> contender.name().equals(name))
+                .findFirst()
+                .orElseThrow();
+    }
+}
