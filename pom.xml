@@ -18,6 +18,7 @@
     <module>headpond-cli</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
+    <module>torture</module>
   </modules>
 
   <properties>

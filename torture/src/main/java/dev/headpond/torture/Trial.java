@@ -1,0 +1,113 @@
+package dev.headpond.torture;
+
+import dev.headpond.mongodb.MongoStore;
+import dev.headpond.torture.Node.Command;
+import dev.headpond.torture.Timeline.Episode;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+
+/** Strikes one fault at a time, each once everything has recovered from the last, and then checks the history. */
+final class Trial {
+    /** Lets L1 fill and unflushed writes gather, so that the next fault has something to break. */
+    private static final Duration CALM = Duration.ofMillis(400);
+
+    private final Settings settings;
+    private final Stage stage;
+    private final PrintWriter out;
+    private final Random random;
+    private final Timeline timeline = new Timeline(System.nanoTime());
+    private final Nemesis nemesis;
+    private final Auditor auditor;
+
+    private Trial(Settings settings, Stage stage, PrintWriter out) {
+        this.settings = settings;
+        this.stage = stage;
+        this.out = out;
+        random = new Random(settings.seed());
+        nemesis = new Nemesis(stage, timeline, random);
+        auditor = new Auditor(MongoStore.of(stage.client.getDatabase(Node.DATABASE)));
+    }
+
+    /** Returns whether every guarantee held. The nodes' journals and logs go into the folder. */
+    static boolean run(Settings settings, Path folder, PrintWriter out) {
+        try (Stage stage = new Stage(settings, folder)) {
+            return new Trial(settings, stage, out).run();
+        }
+    }
+
+    private boolean run() {
+        out.printf(
+                "Seed %d on %s. Times count from %s.%n",
+                settings.seed(), settings.topology(), LocalTime.now(ZoneId.systemDefault()));
+        boolean completed = true;
+        try {
+            perform();
+        } catch (RuntimeException e) {
+            // What led up to it is still worth checking.
+            e.printStackTrace(out);
+            completed = false;
+        }
+        List<Call> calls = new ArrayList<>(stage.collectCalls());
+        calls.addAll(auditor.audits());
+        List<Finding> findings = Checker.check(calls, timeline);
+        new Report(calls, timeline, findings, out).print();
+        if (!completed) {
+            out.println("FAILED: the trial broke off, for the reason above.");
+        }
+        return completed && findings.stream().allMatch(finding -> finding.kind().isExcused());
+    }
+
+    private void perform() {
+        stage.tellAll(Command.PROBE);
+        Stage.sleep(Workload.WARM_UP);
+        if (settings.outage()) {
+            endure(Fault.REDIS_DOWN, settings.length());
+        } else {
+            strikeUntil(System.nanoTime() + settings.length().toNanos());
+        }
+        // Whatever the last fault left stale must get the time to count as stale.
+        Stage.sleep(Node.MAX_STALENESS.plus(CALM));
+        stage.tellAll(Command.STOP);
+        audit();
+    }
+
+    /** Deals the faults like cards, so that each has its turn before any has another. */
+    private void strikeUntil(long end) {
+        List<Fault> deck = new ArrayList<>();
+        while (System.nanoTime() - end < 0) {
+            if (deck.isEmpty()) {
+                deck.addAll(settings.faults());
+                Collections.shuffle(deck, random);
+            }
+            endure(deck.remove(0), nemesis.chooseLength());
+        }
+    }
+
+    private void endure(Fault fault, Duration length) {
+        Stage.sleep(CALM);
+        long struck = System.nanoTime();
+        long ended = struck;
+        try {
+            nemesis.strike(fault, length);
+            ended = System.nanoTime();
+            stage.tellAll(Command.PROBE);
+            audit();
+        } finally {
+            Episode episode = new Episode(fault, struck, ended, System.nanoTime());
+            timeline.add(episode);
+            out.println(Report.describe(episode, timeline));
+        }
+    }
+
+    /** The flush also ends a recovery: until then, a killed node's writes have only their copy in Redis. */
+    private void audit() {
+        auditor.audit(() -> stage.node(random.nextInt(Stage.NODES)).insist(Command.FLUSH));
+    }
+}

@@ -1,0 +1,11 @@
+/**
+ * Nodes in separate JVMs make calls while faults strike, and every call is checked afterwards.
+ *
+ * <p>A {@link Trial} strikes each {@link Fault} on a {@link Stage}. Each {@link Node} runs a {@link Workload} and keeps a
+ * {@link Journal}. The {@link Checker} reads those beside the {@link Timeline} of faults. All times are {@link
+ * System#nanoTime}, which on Linux and macOS is one clock for every process.
+ */
+@NullMarked
+package dev.headpond.torture;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,27 @@
+package dev.headpond.torture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TrialTest {
+    @Test
+    void theGuaranteesHoldInAShortRun(@TempDir Path folder) {
+        List<Fault> faults = List.of(
+                Fault.NODE_KILLED, Fault.NODE_PAUSED, Fault.LINK_BLACK_HOLED, Fault.REPLIES_LOST, Fault.REDIS_RESTORED);
+        Settings settings =
+                new Settings(1, Topology.STANDALONE, Duration.ofSeconds(14), Duration.ofMillis(500), faults, false);
+        StringWriter report = new StringWriter();
+
+        boolean held = Trial.run(settings, folder, new PrintWriter(report));
+
+        assertThat(held).withFailMessage(report::toString).isTrue();
+        assertThat(report.toString()).containsPattern("total +[1-9]\\d* +[1-9]");
+    }
+}
