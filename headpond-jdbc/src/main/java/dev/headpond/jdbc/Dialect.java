@@ -3,6 +3,7 @@ package dev.headpond.jdbc;
 import dev.headpond.StoreException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 
 /** All that differs between databases. */
 interface Dialect {
@@ -26,6 +27,12 @@ interface Dialect {
 
     /** Throws {@link StoreException} if the database is set up so that it would confuse or change keys. */
     void checkSettings(Connection connection) throws SQLException;
+
+    /**
+     * Returns the statement that must follow a commit for it to survive a crash, if a commit is not enough. Throws
+     * {@link StoreException} if this user may not run it.
+     */
+    Optional<String> statementAfterCommit(Connection connection) throws SQLException;
 
     /** Returns a statement that takes id, version and text, and stores them unless the row is as new or newer. */
     String guardedUpsert(Layout layout);

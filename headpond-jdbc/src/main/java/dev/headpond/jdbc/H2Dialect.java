@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Optional;
 
 final class H2Dialect implements Dialect {
     private static final int DUPLICATE_KEY = 23505;
@@ -36,12 +37,33 @@ final class H2Dialect implements Dialect {
                 SELECT CAST('' AS VARCHAR) IS NULL OR EXISTS (
                   SELECT 1 FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'COLLATION' AND SETTING_VALUE <> 'OFF')
                 """;
+        if (isTrue(connection, query)) {
+            throw new StoreException("This H2 database cannot keep all keys apart: it has a COLLATION,"
+                    + " or a MODE in which empty text is NULL. Use one without.");
+        }
+    }
+
+    /** By default H2 reports a commit half a second before it writes it to its file. */
+    @Override
+    public Optional<String> statementAfterCommit(Connection connection) throws SQLException {
+        String query = """
+                SELECT DATABASE_PATH() IS NOT NULL AND NOT EXISTS (
+                  SELECT 1 FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'WRITE_DELAY' AND SETTING_VALUE = '0')
+                """;
+        if (!isTrue(connection, query)) {
+            return Optional.empty();
+        }
+        if (!isTrue(connection, "SELECT IS_ADMIN FROM INFORMATION_SCHEMA.USERS WHERE USER_NAME = CURRENT_USER")) {
+            throw new StoreException("This H2 database delays its writes, so a crash would lose commits. Open it with"
+                    + " ;WRITE_DELAY=0, or connect as an admin, who may run CHECKPOINT.");
+        }
+        return Optional.of("CHECKPOINT");
+    }
+
+    private static boolean isTrue(Connection connection, String query) throws SQLException {
         try (Statement statement = connection.createStatement();
-                ResultSet unfit = statement.executeQuery(query)) {
-            if (unfit.next() && unfit.getBoolean(1)) {
-                throw new StoreException("This H2 database cannot keep all keys apart: it has a COLLATION,"
-                        + " or a MODE in which empty text is NULL. Use one without.");
-            }
+                ResultSet answer = statement.executeQuery(query)) {
+            return answer.next() && answer.getBoolean(1);
         }
     }
 

@@ -38,9 +38,11 @@ final class JdbcTable implements Table {
         ColumnType idType = spec.keyType() == TableSpec.KeyType.INTEGER ? ColumnType.INTEGER : ColumnType.KEY;
         var rows = new Layout(spec.name(), idType, new Column("json", ColumnType.JSON));
         var marks = new Layout(spec.name() + "_headpond", ColumnType.KEY, new Column("kind", ColumnType.KEY));
-        var transactions = new Transactions(dataSource);
+        var questions = new Transactions(dataSource, null);
         return call("open", spec.name(), () -> {
-            Dialect dialect = transactions.once(Dialect::of);
+            Dialect dialect = questions.once(Dialect::of);
+            var transactions = new Transactions(
+                    dataSource, questions.once(dialect::statementAfterCommit).orElse(null));
             // IF NOT EXISTS is not atomic: a node that loses the race to create gets one of many errors.
             return transactions.retrying(anyFailure -> true, connection -> {
                 dialect.checkSettings(connection);

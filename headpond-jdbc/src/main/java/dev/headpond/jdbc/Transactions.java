@@ -2,11 +2,13 @@ package dev.headpond.jdbc;
 
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** Runs work in transactions of its own, and hands each connection back as it found it. */
 final class Transactions {
@@ -17,9 +19,24 @@ final class Transactions {
     }
 
     private final DataSource dataSource;
+    private final @Nullable String afterCommit;
 
-    Transactions(DataSource dataSource) {
+    Transactions(DataSource dataSource, @Nullable String afterCommit) {
         this.dataSource = dataSource;
+        this.afterCommit = afterCommit;
+    }
+
+    /** Like {@link #retrying}, for a change that must survive a crash once this returns. */
+    <T> T durably(Predicate<SQLException> mayPass, Work<T> work) throws SQLException {
+        T result = retrying(mayPass, work);
+        if (afterCommit != null) {
+            once(connection -> {
+                try (Statement statement = connection.createStatement()) {
+                    return statement.execute(afterCommit);
+                }
+            });
+        }
+        return result;
     }
 
     /** Runs the work again, a bounded number of times, while it fails in a way that {@code mayPass}. */

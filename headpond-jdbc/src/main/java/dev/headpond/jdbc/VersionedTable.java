@@ -67,7 +67,7 @@ final class VersionedTable {
     /** Returns false if the key is taken. */
     boolean insert(Entry entry) throws SQLException {
         try {
-            transactions.retrying(
+            transactions.durably(
                     dialect::isConflict, connection -> execute(connection, insert, List.of(change(entry))));
             return true;
         } catch (SQLException e) {
@@ -101,7 +101,7 @@ final class VersionedTable {
     private void apply(String sql, List<Change> changes, Map<String, Exception> rejections) throws SQLException {
         boolean alone = changes.size() == 1;
         try {
-            transactions.retrying(
+            transactions.durably(
                     e -> dialect.isConflict(e) || (alone && dialect.isDuplicateKey(e)),
                     connection -> execute(connection, sql, changes));
         } catch (SQLException e) {

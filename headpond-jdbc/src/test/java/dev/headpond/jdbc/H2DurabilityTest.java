@@ -12,17 +12,19 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.h2.jdbcx.JdbcConnectionPool;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class H2DurabilityTest {
     private static final TableSpec SPEC = new TableSpec("rows", TableSpec.KeyType.INTEGER);
     private static final List<String> KEYS =
             IntStream.range(0, 100).mapToObj(Integer::toString).toList();
 
-    @Test
-    void withoutAWriteDelayCommittedRowsSurviveACrash(@TempDir Path folder) {
-        String url = "jdbc:h2:" + folder.resolve("db") + ";WRITE_DELAY=0";
+    @ParameterizedTest
+    @ValueSource(strings = {"", ";WRITE_DELAY=0"})
+    void committedRowsSurviveACrash(String settings, @TempDir Path folder) {
+        String url = "jdbc:h2:" + folder.resolve("db") + settings;
         try (ChildJvm writer = ChildJvm.start(WriteAndCrash.class, List.of(), url)) {
             assertThat(writer.awaitExit(Duration.ofMinutes(1))).isZero();
         }

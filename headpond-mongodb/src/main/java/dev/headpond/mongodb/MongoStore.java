@@ -12,9 +12,13 @@ import dev.headpond.store.TableSpec;
  * Keeps each structure in a collection of its name, as plain documents: {@code {_id: key, _version: n, ...fields}}.
  * Removals go in {@code <name>_headpond}. Thread-safe.
  *
- * <p>It reads from the primary, and writes with the database's own write concern, raised to acknowledged if need be.
+ * <p>It reads from the primary, and writes to a majority's journal unless the database was given another acknowledged
+ * write concern.
  */
 public final class MongoStore implements BackingStore {
+    /** A standalone server's own default confirms a write that a crash may still undo. */
+    private static final WriteConcern DURABLE = WriteConcern.MAJORITY.withJournal(true);
+
     private final MongoDatabase database;
 
     private MongoStore(MongoDatabase database) {
@@ -26,7 +30,7 @@ public final class MongoStore implements BackingStore {
         WriteConcern concern = database.getWriteConcern();
         return new MongoStore(database.withReadPreference(ReadPreference.primary())
                 .withReadConcern(ReadConcern.LOCAL) // A majority read may miss what a weaker write concern confirmed.
-                .withWriteConcern(concern.isAcknowledged() ? concern : WriteConcern.ACKNOWLEDGED));
+                .withWriteConcern(concern.isAcknowledged() && !concern.isServerDefault() ? concern : DURABLE));
     }
 
     @Override

@@ -89,7 +89,7 @@ class NothingLostTest extends Trial {
         map.put("k0", new Count(0));
         map.flush();
 
-        server.stop();
+        server.kill();
         long stopped = System.nanoTime();
         IntStream.rangeClosed(1, 10_001).forEach(i -> map.put("k" + i, new Count(i)));
         assertThatThrownBy(() -> map.put("one too many", new Count(0)))

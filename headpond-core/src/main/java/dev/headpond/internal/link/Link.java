@@ -152,8 +152,8 @@ final class Link implements Combiner.Sink<Op<?>>, Heartbeat.Listener, Batch.List
                 ops.forEach(op -> op.abandon("Redis at " + address + " failed (" + cause.getMessage() + ")"));
             case LOST -> {
                 batch.faulty = true;
- drop(batch.session); // At once, or the next batch would follow this one and be unknown too.
- abandonLost(batch, ops);
+                drop(batch.session); // At once, or the next batch would follow this one and be unknown too.
+                abandonLost(batch, ops);
             }
         }
     }
