@@ -117,6 +117,7 @@ public final class Headpond implements AutoCloseable {
         }
         closed = true;
         long deadline = System.nanoTime() + node.flushTimeout().toNanos();
+        structures.values().forEach(Structure::beginClosing);
         List<RuntimeException> failures = new ArrayList<>();
         for (Structure structure : structures.values()) {
             try {

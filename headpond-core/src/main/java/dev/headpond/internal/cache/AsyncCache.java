@@ -37,6 +37,7 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     private final Node node;
     private final ReadPath<K, V> reads;
     private final Executor callbacks;
+    private final Executor loading;
     private final Map<RedisKey, CompletableFuture<Void>> lastWrites = new ConcurrentHashMap<>();
     private final Permits waitingCalls = new Permits(MAX_WAITING_CALLS);
 
@@ -45,6 +46,7 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
         this.node = cache.node;
         this.reads = cache.reads;
         this.callbacks = node.workers().callbacks();
+        this.loading = node.workers().blocking();
     }
 
     @Override
@@ -57,32 +59,30 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
         return Futures.start(() -> get(key, () -> cache.loaders.of(loader)));
     }
 
-    @SuppressWarnings("unchecked")
     private CompletableFuture<@Nullable V> get(K user, Supplier<Loaded.From<K>> from) {
-        Supplier<CompletableFuture<@Nullable V>> read = () -> {
-            Object local = reads.peek(user);
-            return local != ReadPath.MISS
-                    ? CompletableFuture.completedFuture((V) local)
-                    : reads.read(
-                            reads.key(user),
-                            from.get(),
-                            callbacks,
-                            node.workers().blocking());
-        };
-        return lastWrites.isEmpty() ? read.get() : after(writesOf(List.of(reads.key(user))), read);
+        long deadline = reads.deadline();
+        return lastWrites.isEmpty()
+                ? read(user, from, deadline)
+                : after(writesOf(List.of(reads.key(user))), deadline, () -> read(user, from, deadline));
+    }
+
+    @SuppressWarnings("unchecked")
+    private CompletableFuture<@Nullable V> read(K user, Supplier<Loaded.From<K>> from, long deadline) {
+        Object local = reads.peek(user);
+        return local != ReadPath.MISS
+                ? CompletableFuture.completedFuture((V) local)
+                : reads.read(reads.key(user), from.get(), callbacks, loading, deadline);
     }
 
     @Override
     public CompletableFuture<Map<K, V>> getAll(Collection<? extends K> users) {
+        long deadline = reads.deadline();
         return Futures.start(() -> {
             List<Key<K>> keys = reads.keys(users);
             return after(
                     writesOf(keys),
-                    () -> reads.readAll(
-                            keys,
-                            cache.loaders.forMany(),
-                            callbacks,
-                            node.workers().blocking()));
+                    deadline,
+                    () -> reads.readAll(keys, cache.loaders.forMany(), callbacks, loading, deadline));
         });
     }
 
@@ -95,24 +95,28 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> invalidateAround(
             Collection<? extends K> keys, Supplier<? extends CompletionStage<T>> change) {
-        Invalidations invalidations = cache.invalidations;
+        long deadline = node.deadline();
         return Futures.start(() -> {
             Fence fence = cache.fence(reads.keys(keys));
-            return write(
-                    fence.keys,
-                    () -> invalidations
-                            .begin(fence)
-                            .thenComposeAsync(
-                                    up -> Futures.<T>start(change)
-                                            .whenComplete((result, failure) -> {
-                                                if (failure != null) {
-                                                    invalidations.abandon(fence);
-                                                }
-                                            })
-                                            .thenCompose(result ->
-                                                    invalidations.end(fence).thenApply(down -> result)),
-                                    callbacks));
+            return record(
+                    fence.keys, after(earlierWrites(fence.keys), deadline, () -> fenced(fence, change, deadline)));
         });
+    }
+
+    private <T extends @Nullable Object> CompletableFuture<T> fenced(
+            Fence fence, Supplier<? extends CompletionStage<T>> change, long deadline) {
+        Invalidations invalidations = cache.invalidations;
+        return invalidations
+                .begin(fence, deadline)
+                .thenComposeAsync(
+                        up -> Futures.<T>start(change)
+                                .whenComplete((result, failure) -> {
+                                    if (failure != null) {
+                                        invalidations.abandon(fence);
+                                    }
+                                })
+                                .thenCompose(result -> invalidations.end(fence).thenApply(down -> result)),
+                        callbacks);
     }
 
     @Override
@@ -132,11 +136,6 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     @Override
     public CompletableFuture<Void> clear() {
         return record(List.of(ALL), cache.invalidations.clear());
-    }
-
-    private <T extends @Nullable Object> CompletableFuture<T> write(
-            List<RedisKey> keys, Supplier<CompletableFuture<T>> write) {
-        return record(keys, after(earlierWrites(keys), write));
     }
 
     /** Makes later calls wait for the write and for those before it. Cancelling the result does not stop the write. */
@@ -167,7 +166,7 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     }
 
     private <T extends @Nullable Object> CompletableFuture<T> after(
-            List<CompletableFuture<Void>> writes, Supplier<CompletableFuture<T>> call) {
+            List<CompletableFuture<Void>> writes, long deadline, Supplier<CompletableFuture<T>> call) {
         if (writes.isEmpty()) {
             return call.get();
         }
@@ -176,7 +175,7 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
         }
         CompletableFuture<Void> turn = node.timers()
                 .failAt(
-                        node.deadline(),
+                        deadline,
                         Futures.all(writes).copy(),
                         () -> new DeadlineExceededException(
                                 "An earlier change of the key has not ended in time. This call did not run."));

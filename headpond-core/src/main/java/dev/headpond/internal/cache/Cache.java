@@ -56,13 +56,14 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
 
     private @Nullable V read(K key, Loaded.From<K> from) {
         Caller caller = node.caller();
-        return caller.awaitInterruptibly(reads.read(reads.key(key), from, caller, caller));
+        return caller.awaitInterruptibly(reads.read(reads.key(key), from, caller, caller, reads.deadline()));
     }
 
     @Override
     public Map<K, V> getAll(Collection<? extends K> keys) {
         Caller caller = node.caller();
-        return caller.awaitInterruptibly(reads.readAll(reads.keys(keys), loaders.forMany(), caller, caller));
+        return caller.awaitInterruptibly(
+                reads.readAll(reads.keys(keys), loaders.forMany(), caller, caller, reads.deadline()));
     }
 
     @Override
@@ -89,7 +90,7 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
             Collection<? extends K> keys, Change<T, E> change) throws E {
         Objects.requireNonNull(change, "change");
         Fence fence = fence(reads.keys(keys));
-        node.caller().await(invalidations.begin(fence));
+        node.caller().await(invalidations.begin(fence, node.deadline()));
         T result;
         try {
             result = change.run();
@@ -129,6 +130,10 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
     Fence fence(List<Key<K>> keys) {
         return new Fence(node.redis(), keys.stream().map(Key::redis).toList());
     }
+
+    /** A cache works to the last, since another structure's callbacks may still invalidate it. */
+    @Override
+    public void beginClosing() {}
 
     @Override
     public void close(long deadline) {

@@ -58,8 +58,8 @@ final class Invalidations implements Redis.Listener {
     }
 
     /** Completes when the change may run. */
-    CompletableFuture<Void> begin(Fence fence) {
-        return fence.putUp(node.deadline()).handle((unused, wrapped) -> {
+    CompletableFuture<Void> begin(Fence fence, long deadline) {
+        return fence.putUp(deadline).handle((unused, wrapped) -> {
             Throwable failure = wrapped == null ? null : Futures.cause(wrapped);
             if (node.redis().isClosed()) {
                 throw Redis.closedException();

@@ -19,8 +19,8 @@ import java.util.function.Predicate;
  * scheduled, or running, or owed by a sink that was not ready. So under load an offer wakes nobody.
  */
 final class Combiner<T extends Combiner.Item> {
-    /** Keeps a script call well under Lua's 8,000 values to {@code unpack}, and some clouds' 3,999 arguments. */
-    static final int MAX_BATCH_ITEMS = 512;
+    /** At eight arguments each, this keeps a script call under some clouds' limit of 3,999. */
+    static final int MAX_BATCH_ITEMS = 496;
 
     /** A heartbeat waits behind the batches in flight, so they must be quick to transfer. */
     static final int MAX_BATCH_BYTES = 1 << 20;

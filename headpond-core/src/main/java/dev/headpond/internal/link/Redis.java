@@ -83,7 +83,8 @@ public final class Redis implements AutoCloseable {
         return op;
     }
 
-    private void route(Op<?> op) {
+    /** Like {@link #submit}, for a caller that has attached its callback already. */
+    public void route(Op<?> op) {
         Link link = routes.linkOf(op.key);
         if (closed) {
             op.completeExceptionally(closedException());

@@ -6,6 +6,7 @@ import dev.headpond.internal.Node;
 import dev.headpond.internal.concurrent.Futures;
 import dev.headpond.internal.concurrent.Timers;
 import dev.headpond.internal.link.Fetch;
+import dev.headpond.internal.link.Redis;
 import dev.headpond.internal.link.RedisKey;
 import dev.headpond.internal.link.ScriptCall;
 import dev.headpond.internal.map.Buckets.Bucket;
@@ -13,6 +14,7 @@ import dev.headpond.internal.read.Stored;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -35,6 +37,7 @@ final class Adoption {
     private final Flusher flusher;
     private final long patience;
     private final long[] noted = new long[Buckets.COUNT];
+    private volatile boolean stopped;
     private long nextRound = System.nanoTime();
     private CompletableFuture<?> round = CompletableFuture.completedFuture(null);
 
@@ -56,19 +59,28 @@ final class Adoption {
         for (Recovery.State state : states) {
             long old = noted[state.bucket().index()];
             noted[state.bucket().index()] = state.lastVersion();
-            if (state.lowestDirty() > 0 && state.lowestDirty() <= old) {
-                walks.add(new Walk(state.bucket(), old, true).start());
+            if (state.isDirtyUpTo(old)) {
+                walks.add(new Walk(
+                                state.bucket(),
+                                old,
+                                true,
+                                System.nanoTime() + node.flushTimeout().toNanos())
+                        .start());
             }
         }
         round = Futures.all(walks);
     }
 
-    /** Stores every write that the buckets had when they were seen. Fails at the end if the database rejected any. */
-    CompletableFuture<Void> storeAll(List<Recovery.State> states) {
+    /** Walks the writes that the buckets had when they were seen. Fails at the end if the database rejected any. */
+    CompletableFuture<Void> storeAll(List<Recovery.State> states, long deadline) {
         return Futures.all(states.stream()
-                .filter(state -> state.lowestDirty() > 0)
-                .map(state -> new Walk(state.bucket(), state.lastVersion(), false).start())
+                .map(state -> new Walk(state.bucket(), state.lastVersion(), false, deadline).start())
                 .toList());
+    }
+
+    /** Takes on no more writes. Those that it leaves stay dirty, for another node. */
+    void stop() {
+        stopped = true;
     }
 
     /** Stores a dirty entry that a read has met, if it holds a write, or else hurries this node's own copy along. */
@@ -82,12 +94,14 @@ final class Adoption {
         private final Bucket bucket;
         private final long upTo;
         private final boolean writersAreGone;
+        private final long deadline;
         private final CompletableFuture<Void> done = new CompletableFuture<>();
         private final AtomicInteger skipped = new AtomicInteger();
         private final AtomicLong largest = new AtomicLong();
         private volatile @Nullable Throwable rejection;
 
-        Walk(Bucket bucket, long upTo, boolean writersAreGone) {
+        Walk(Bucket bucket, long upTo, boolean writersAreGone, long deadline) {
+            this.deadline = deadline;
             this.bucket = bucket;
             this.upTo = upTo;
             this.writersAreGone = writersAreGone;
@@ -112,7 +126,7 @@ final class Adoption {
                 return Futures.all(page).thenApply(unused -> !page.isEmpty());
             });
             Futures.onDone(more, (any, failure) -> {
-                if (failure == null && any) {
+                if (failure == null && any && !Timers.passed(deadline)) {
                     long fitting = PAGE_BYTES / Math.max(1, largest.get());
                     nextPage((int) Math.max(1, Math.min(fitting, Math.min(4L * size, LONGEST_PAGE))));
                 } else {
@@ -127,24 +141,29 @@ final class Adoption {
                     .thenCompose(reply -> adopt(key, reply.stored()));
         }
 
-        private CompletableFuture<Void> adopt(RedisKey key, byte @Nullable [] stored) {
+        private CompletableFuture<Object> adopt(RedisKey key, byte @Nullable [] stored) {
+            if (stopped) {
+                throw Redis.closedException();
+            }
             Write write = Write.of(key, buckets.textOf(key), stored);
             if (write != null) {
                 largest.accumulateAndGet(write.json().length, Math::max);
-                return backlog.adopt(write).exceptionally(this::skip);
+                // The flusher acknowledges it too, but the next page must not be listed until that has happened.
+                return backlog.adopt(write)
+                        .handle((unused, why) -> Optional.ofNullable(why))
+                        .thenCompose(
+                                why -> why.isPresent() ? skip(why.get()) : flusher.acknowledge(key, write.version()));
             }
-            // The entry was deleted by hand. Its writer has the other copy, or else nobody has.
-            return writersAreGone && !Stored.isNewerFormat(stored)
-                    ? flusher.acknowledge(key, upTo).thenAccept(unused -> {})
-                    : CompletableFuture.completedFuture(skip(null));
+            // Stored and expired since it was listed, or deleted by hand: then its writer has the only copy.
+            return writersAreGone && !Stored.isNewerFormat(stored) ? flusher.acknowledge(key, upTo) : skip(null);
         }
 
-        private @Nullable Void skip(@Nullable Throwable why) {
+        private CompletableFuture<Object> skip(@Nullable Throwable why) {
             skipped.incrementAndGet();
             if (why != null) {
                 rejection = Futures.cause(why);
             }
-            return null;
+            return CompletableFuture.completedFuture(false);
         }
     }
 }

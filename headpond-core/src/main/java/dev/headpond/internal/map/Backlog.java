@@ -36,6 +36,7 @@ final class Backlog {
     private Pending newest = Pending.NONE;
     private Pending urgent = Pending.NONE;
     private int unstored;
+    private boolean closing;
     private boolean stopped;
 
     /** A key's place in the queue. A newer write of the key takes it over, with whoever waits for it. */
@@ -126,7 +127,7 @@ final class Backlog {
                 continue;
             }
             long early = oldestFirst.next().since + delay - System.nanoTime();
-            if (early <= 0 || !urgent.stored.isDone() || places.isHalfTaken()) {
+            if (early <= 0 || closing || !urgent.stored.isDone() || places.isHalfTaken()) {
                 return takeBatch();
             }
             NANOSECONDS.timedWait(this, early);
@@ -183,6 +184,10 @@ final class Backlog {
         }
     }
 
+    synchronized boolean hasRejected(RedisKey key) {
+        return rejected.containsKey(key);
+    }
+
     synchronized boolean isRejected(Write write) {
         Rejected earlier = rejected.get(write.key());
         return earlier != null && earlier.write.version() == write.version();
@@ -195,6 +200,12 @@ final class Backlog {
 
     synchronized int size() {
         return unstored + rejected.size();
+    }
+
+    /** From now on, every write is due at once. */
+    synchronized void beginClosing() {
+        closing = true;
+        notifyAll();
     }
 
     synchronized void stop() {

@@ -79,8 +79,14 @@ public final class Durable<K, V> implements DurableMap<K, V>, Structure {
     }
 
     @Override
+    public void beginClosing() {
+        lanes.refuseNewCalls();
+        engine.beginClosing();
+    }
+
+    @Override
     public void close(long deadline) {
-        lanes.close();
+        lanes.drain();
         engine.close(deadline);
     }
 

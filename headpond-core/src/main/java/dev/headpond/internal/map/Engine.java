@@ -9,10 +9,13 @@ import dev.headpond.internal.codec.ValueCodec;
 import dev.headpond.internal.concurrent.Futures;
 import dev.headpond.internal.concurrent.Timers;
 import dev.headpond.internal.link.Redis;
+import dev.headpond.internal.link.RedisKey;
 import dev.headpond.internal.read.Key;
 import dev.headpond.internal.read.Loaded;
 import dev.headpond.internal.read.ReadPath;
 import dev.headpond.store.TableSpec;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * {@link Recovery} holds everyone back until the backlog is stored.
  */
 final class Engine<K, V> {
+    private static final Duration FLUSH_PAUSE = Duration.ofMillis(5);
+
     final Node node;
     final MapSettings settings;
     final ValueCodec<V> values;
@@ -81,7 +86,7 @@ final class Engine<K, V> {
     }
 
     CompletableFuture<@Nullable V> readPastL1(Key<K> key, Executor steps) {
-        return reads.read(key, store, steps, node.workers().blocking());
+        return reads.read(key, store, steps, node.workers().blocking(), reads.deadline());
     }
 
     CompletableFuture<byte[]> readEntry(Key<K> key, Executor steps, long deadline) {
@@ -89,10 +94,15 @@ final class Engine<K, V> {
     }
 
     /** Takes a place in the backlog. A full one is waited for only while the database is emptying it. */
-    CompletableFuture<Void> reserve(long weight, long deadline) {
+    CompletableFuture<Void> reserve(RedisKey key, long weight, long deadline) {
         return Futures.start(() -> {
             requireSafeEviction(node, settings);
             CompletableFuture<Void> place = backlog.places.acquire(weight);
+            // Writing a rejected row again is the remedy for it, and must not wait for the room that it takes.
+            if (!place.isDone() && backlog.hasRejected(key) && place.cancel(false)) {
+                backlog.places.force(weight);
+                return CompletableFuture.completedFuture(null);
+            }
             if (!place.isDone()) {
                 node.timers()
                         .atDeadline(
@@ -116,9 +126,23 @@ final class Engine<K, V> {
         CompletableFuture<Void> flushed = earlierWrites
                 .thenCompose(unused -> storeBacklog())
                 .thenCompose(unused -> recovery.whenOpen(deadline))
-                .thenCompose(adoption::storeAll)
+                .thenCompose(owed -> storeDirty(owed, owed, deadline))
                 .thenRun(this::requireNoRejection);
         return node.timers().failAt(deadline, flushed, this::storeLate);
+    }
+
+    /** Only a fresh look proves that all is stored: a walk can miss keys, and Redis can lose them while it runs. */
+    private CompletableFuture<Void> storeDirty(List<Recovery.State> owed, List<Recovery.State> now, long deadline) {
+        List<Recovery.State> behind = owed.stream()
+                .filter(then -> now.get(then.bucket().index()).isDirtyUpTo(then.lastVersion()))
+                .toList();
+        if (behind.isEmpty()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        return adoption.storeAll(behind, deadline)
+                .thenCompose(unused -> node.timers().after(FLUSH_PAUSE))
+                .thenCompose(unused -> recovery.whenOpen(deadline))
+                .thenCompose(later -> storeDirty(owed, later, deadline));
     }
 
     private CompletableFuture<Void> storeBacklog() {
@@ -137,6 +161,11 @@ final class Engine<K, V> {
         return new StoreException(
                 "The writes of " + settings.name() + " were not confirmed in time. They are kept and retried.",
                 flusher.failure());
+    }
+
+    void beginClosing() {
+        adoption.stop();
+        backlog.beginClosing();
     }
 
     void close(long deadline) {

@@ -138,7 +138,7 @@ final class Flusher {
     }
 
     /** Tells Redis that the database has the key at this version or a later one. */
-    CompletableFuture<?> acknowledge(RedisKey key, long version) {
+    CompletableFuture<Object> acknowledge(RedisKey key, long version) {
         return node.redis()
                 .submit(new ScriptCall(
                         Buckets.ACKNOWLEDGE,

@@ -36,10 +36,15 @@ final class Fold<K, V> {
     private byte @Nullable [] token;
     private int losses;
 
-    /** Whether the lane's last entry was read after this run began, and so is more than a guess. */
+    /** The entry to compute from, if one is known. */
+    private byte @Nullable [] entry;
+
+    /** Whether it was read after this run began, and so is more than a guess. */
     private boolean entryIsCurrent;
 
-    Fold(Lane<K, V> lane, Lane.Run<V> run) {
+    /** The {@code guess} is what the run before left, if anything. */
+    Fold(Lane<K, V> lane, Lane.Run<V> run, byte @Nullable [] guess) {
+        this.entry = guess;
         this.lane = lane;
         this.run = run;
         this.engine = lane.engine;
@@ -53,17 +58,16 @@ final class Fold<K, V> {
             return;
         }
         Call<V> first = calls.get(0);
-        Call<V> updater =
-                calls.stream().filter(call -> call.function != null).findFirst().orElse(null);
-        byte[] basis = first.function == null ? null : lane.lastEntry;
+        Call<V> updater = firstUpdate(calls);
+        byte[] basis = first.function == null ? null : entry;
         if (updater == null) {
             compute(calls, null);
         } else if (first.function == null || basis != null) {
             updater.executor.execute(() -> compute(calls, basis));
         } else {
-            Futures.onDone(engine.readEntry(lane.key, first.executor, first.deadline), (entry, failure) -> {
+            Futures.onDone(engine.readEntry(lane.key, first.executor, first.deadline), (current, failure) -> {
                 if (failure == null) {
-                    remember(entry);
+                    remember(current);
                     attempt();
                 } else {
                     refuse(calls, failure);
@@ -72,9 +76,18 @@ final class Fold<K, V> {
         }
     }
 
-    private void remember(byte @Nullable [] entry) {
-        lane.lastEntry = entry;
-        entryIsCurrent = entry != null;
+    private @Nullable Call<V> firstUpdate(List<Call<V>> calls) {
+        for (Call<V> call : calls) {
+            if (call.function != null) {
+                return call;
+            }
+        }
+        return null;
+    }
+
+    private void remember(byte @Nullable [] current) {
+        entry = current;
+        entryIsCurrent = current != null;
     }
 
     private void compute(List<Call<V>> calls, byte @Nullable [] basis) {
@@ -93,11 +106,11 @@ final class Fold<K, V> {
 
     private void reserve(Effect<V> effect, byte[] json, byte @Nullable [] basis) {
         long weight = engine.backlog.weigh(key, json);
-        Futures.onDone(engine.reserve(weight, effect.deadline()), (reserved, failure) -> {
+        Futures.onDone(engine.reserve(key, weight, effect.deadline()), (reserved, failure) -> {
             if (failure != null) {
                 refuse(effect.calls(), failure);
             } else if (lane.beginSending(effect.calls())) {
-                ScriptCall call = engine.node.redis().submit(script(json, basis, effect.deadline()));
+                ScriptCall call = script(json, basis, effect.deadline());
                 Futures.onDone(call, (result, lost) -> {
                     if (result instanceof Long version && version > 0) {
                         applied(effect, call, new Write(key, lane.key.text(), version, json), weight);
@@ -106,6 +119,7 @@ final class Fold<K, V> {
                         notApplied(effect.calls(), call, result, lost);
                     }
                 });
+                engine.node.redis().route(call); // Only now, so that the reply is dealt with on the I/O thread.
             } else {
                 engine.backlog.places.release(weight);
                 attempt();
@@ -140,6 +154,9 @@ final class Fold<K, V> {
         CompletableFuture<Void> safe = engine.settings.writesThrough() ? stored.copy() : call.replicated();
         engine.node.timers().atDeadline(safe, effect.deadline(), () -> safe.completeExceptionally(engine.storeLate()));
         Futures.onDone(safe, (unused, failure) -> {
+            if (engine.settings.writesThrough()) {
+                engine.node.redis().watches().fire(key); // Without Redis, a read may have loaded the old row meanwhile.
+            }
             if (failure == null) {
                 effect.finishCalls();
             } else {
@@ -150,24 +167,22 @@ final class Fold<K, V> {
                 effect.calls().forEach(each -> each.fail(unknown));
             }
         });
-        lane.lastEntry = lane.hasWaitingCalls() ? Write.entry(call.timeline(), write.version(), write.json()) : null;
-        lane.finished(run);
+        lane.finished(run, () -> Write.entry(call.timeline(), write.version(), write.json()));
     }
 
     private void notApplied(
             List<Call<V>> calls, ScriptCall call, @Nullable Object result, @Nullable Throwable failure) {
         if (failure instanceof OutcomeUnknownException) {
             engine.node.redis().watches().fire(key);
-            lane.lastEntry = null;
+
             calls.forEach(each -> each.fail(failure));
         }
         lane.endSending();
         if (failure != null) {
             refuse(calls, failure);
-        } else if (result instanceof byte[] entry) {
+        } else if (result instanceof byte[] current) {
             losses++;
-            boolean usable = Stored.isAnswer(entry) && Stored.isOn(call.timeline(), entry);
-            remember(usable ? entry : null);
+            remember(Stored.isAnswer(current) && Stored.isOn(call.timeline(), current) ? current : null);
             attempt();
         } else if (Long.valueOf(Buckets.NEWER_FORMAT).equals(result)) {
             refuse(calls, engine.buckets.newerFormat());
@@ -193,10 +208,7 @@ final class Fold<K, V> {
         } else {
             calls.forEach(call -> call.fail(failure));
         }
-        if (run.unfinished().isEmpty()) {
-            lane.finished(run);
-        } else {
-            engine.node.workers().callbacks().execute(this::attempt);
-        }
+        // Not on this stack: while Redis is down, each run fails at once and the next is already waiting.
+        engine.node.workers().callbacks().execute(this::attempt);
     }
 }

@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +25,6 @@ final class Lane<K, V> {
     final Engine<K, V> engine;
     final Key<K> key;
 
-    /** The entry that the last run left or saw: the next update's guess at the current one. */
-    volatile byte @Nullable [] lastEntry;
-
     private final Map<RedisKey, Lane<K, V>> lanes;
     private final Deque<Call<V>> waiting = new ArrayDeque<>(2);
     private @Nullable Run<V> running;
@@ -38,7 +36,9 @@ final class Lane<K, V> {
         final List<Call<V>> calls = new ArrayList<>(2);
 
         List<Call<V>> unfinished() {
-            return calls.stream().filter(call -> !call.isFinished()).toList();
+            List<Call<V>> unfinished = new ArrayList<>(calls);
+            unfinished.removeIf(Call::isFinished);
+            return unfinished;
         }
     }
 
@@ -58,17 +58,21 @@ final class Lane<K, V> {
             waiting.add(call);
             first = running == null ? takeRun() : null;
         }
-        start(first);
+        start(first, null);
         return true;
     }
 
-    /** Goes on to the next run, unless this one was left behind already. */
     void finished(Run<V> run) {
+        finished(run, null);
+    }
+
+    /** Goes on to the next run, unless this one was left behind already. The entry that it left spares that one a read. */
+    void finished(Run<V> run, @Nullable Supplier<byte[]> entryLeft) {
         Run<V> next;
         synchronized (this) {
             next = run.equals(running) ? takeRun() : null;
         }
-        start(next);
+        start(next, next == null || entryLeft == null ? null : entryLeft.get());
     }
 
     /** Returns whether the calls may be sent: none has been refused meanwhile, and from now on none will be. */
@@ -85,10 +89,6 @@ final class Lane<K, V> {
     /** Says that Redis did not apply the run. */
     synchronized void endSending() {
         withRedis = false;
-    }
-
-    synchronized boolean hasWaitingCalls() {
-        return !waiting.isEmpty();
     }
 
     synchronized CompletableFuture<?> passed() {
@@ -115,7 +115,7 @@ final class Lane<K, V> {
                 next = allGone ? takeRun() : null;
             }
         }
-        start(next);
+        start(next, null);
     }
 
     private boolean refuseIfLate(Call<V> call) {
@@ -144,7 +144,7 @@ final class Lane<K, V> {
         return run;
     }
 
-    private void start(@Nullable Run<V> run) {
+    private void start(@Nullable Run<V> run, byte @Nullable [] guess) {
         if (run == null) {
             return;
         }
@@ -152,7 +152,7 @@ final class Lane<K, V> {
         if (first.isRead()) {
             first.executor.execute(() -> read(run));
         } else {
-            new Fold<>(this, run).attempt();
+            new Fold<>(this, run, guess).attempt();
         }
     }
 

@@ -68,10 +68,14 @@ final class Lanes<K, V> {
         return Futures.ended(Futures.all(lasts));
     }
 
-    /** Refuses new calls, and blocks until the others have ended, as each does by its deadline. */
-    void close() {
+    void refuseNewCalls() {
         closed = true;
-        while (!admitted.isIdle()) {
+    }
+
+    /** Blocks until the calls under way have ended, as each does by its own deadline. */
+    void drain() {
+        long deadline = engine.node.deadline() + 2 * Timers.SWEEP.toNanos();
+        while (!admitted.isIdle() && !Timers.passed(deadline)) {
             engine.node.timers().after(Duration.ofMillis(2)).join();
         }
     }

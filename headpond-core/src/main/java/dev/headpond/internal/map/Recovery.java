@@ -40,7 +40,12 @@ final class Recovery implements Redis.Listener {
      * @param hold when its hold ends by Redis's clock, which also names that hold; 0 if it is open
      * @param lowestDirty 0 if nothing is dirty
      */
-    record State(Bucket bucket, long hold, long millisLeft, long lastVersion, long lowestDirty) {}
+    record State(Bucket bucket, long hold, long millisLeft, long lastVersion, long lowestDirty) {
+
+        boolean isDirtyUpTo(long version) {
+            return lowestDirty > 0 && lowestDirty <= version;
+        }
+    }
 
     private final Node node;
     private final String name;
@@ -71,10 +76,7 @@ final class Recovery implements Redis.Listener {
     void start() {
         long claimedBy = System.nanoTime() + HOLD.toNanos();
         if (rows.claim()) {
-            Futures.ended(Futures.all(buckets.all.stream()
-                            .map(bucket -> touch(bucket, ANY_HOLD, 0, claimedBy))
-                            .toList()))
-                    .join();
+            Futures.ended(Futures.all(touchAll(ANY_HOLD, claimedBy))).join();
         }
         node.redis().listen(this);
         node.timers().every(TICK, this::tick);
@@ -88,9 +90,7 @@ final class Recovery implements Redis.Listener {
 
     /** Returns all buckets once none is held. Fails if Redis does; never completes past the deadline. */
     CompletableFuture<List<State>> whenOpen(long deadline) {
-        List<CompletableFuture<State>> states = buckets.all.stream()
-                .map(bucket -> touch(bucket, 0, 0, deadline))
-                .toList();
+        List<CompletableFuture<State>> states = touchAll(0, deadline);
         return Futures.all(states).thenCompose(unused -> {
             List<State> seen = states.stream().map(CompletableFuture::join).toList();
             if (seen.stream().anyMatch(state -> state.hold == Buckets.NEWER_FORMAT)) {
@@ -148,9 +148,7 @@ final class Recovery implements Redis.Listener {
         }
         // A short deadline, so that one master in trouble does not keep the others' holds from being extended.
         long deadline = System.nanoTime() + HOLD.toNanos() / 3;
-        List<CompletableFuture<State>> states = buckets.all.stream()
-                .map(bucket -> touch(bucket, 0, 0, deadline))
-                .toList();
+        List<CompletableFuture<State>> states = touchAll(0, deadline);
         Futures.onDone(Futures.all(states), (unused, failure) -> {
             List<State> seen = states.stream()
                     .filter(state -> !state.isCompletedExceptionally())
@@ -195,6 +193,12 @@ final class Recovery implements Redis.Listener {
                         .map(state -> touch(state.bucket, state.hold, floor, node.deadline()))
                         .toList()))
                 .thenRun(this::look);
+    }
+
+    private List<CompletableFuture<State>> touchAll(long holdToEnd, long deadline) {
+        return buckets.all.stream()
+                .map(bucket -> touch(bucket, holdToEnd, 0, deadline))
+                .toList();
     }
 
     private CompletableFuture<State> touch(Bucket bucket, long holdToEnd, long floor, long deadline) {

@@ -141,9 +141,10 @@ public final class Loads<K, V> {
     private void fill(Load<K, V> load, byte[] lease, Source.Fill fill, Entry<V> entry) {
         Key<K> key = load.key();
         long deadline = path.node.deadline();
+        long millis = Math.max(
+                fill.millis(), load.owner.mustStay ? path.node.timeout().toMillis() : 0);
         Futures.onDone(
-                Swap.run(path.redis(), key.redis(), lease, fill.stored(), fill.millis(), deadline),
-                (grant, failure) -> {
+                Swap.run(path.redis(), key.redis(), lease, fill.stored(), millis, deadline), (grant, failure) -> {
                     forget(load);
                     if (failure != null || grant == Source.Grant.REFUSED) {
                         release(load);

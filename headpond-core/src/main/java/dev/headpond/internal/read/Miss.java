@@ -1,5 +1,6 @@
 package dev.headpond.internal.read;
 
+import dev.headpond.DeadlineExceededException;
 import dev.headpond.EncodingException;
 import dev.headpond.HeadpondException;
 import dev.headpond.OverloadedException;
@@ -93,6 +94,7 @@ final class Miss<K, V> {
     private void lease(Lookup<K, V> lookup, Fetch.Reply reply) {
         byte[] lease = Stored.of(Stored.LEASE, reply.at().timeline(), generation.stampOrZeros(), Stored.newToken());
         Load<K, V> load = new Load<>(lookup, generation, reply.at(), lease, null);
+        lookup.mustStay = read.needsRedis;
         path.loads.registerLease(load, lease);
         owned.add(load);
         leasing.add(new Leasing<>(load, path.source.lease(lookup.key, reply.stored(), lease, read.redisDeadline())));
@@ -116,7 +118,7 @@ final class Miss<K, V> {
         boolean outage = failure instanceof HeadpondException
                 && !(failure instanceof OverloadedException)
                 && !path.redis().isClosed();
-        if (!outage) {
+        if (!outage || (read.needsRedis && failure instanceof DeadlineExceededException)) {
             throw Futures.rethrow(failure);
         }
         if (read.needsRedis || !path.source.loadsWithoutRedis()) {

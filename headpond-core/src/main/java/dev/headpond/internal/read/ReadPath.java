@@ -103,15 +103,16 @@ public final class ReadPath<K, V> {
      * @param steps where the read goes on after each reply, and completes
      * @param loading where the database is read
      */
-    public CompletableFuture<@Nullable V> read(Key<K> key, Loaded.From<K> from, Executor steps, Executor loading) {
+    public CompletableFuture<@Nullable V> read(
+            Key<K> key, Loaded.From<K> from, Executor steps, Executor loading, long deadline) {
         Lookup<K, V> lookup = new Lookup<>(key);
-        return new Read<K, V, @Nullable V>(this, from, steps, loading, deadline(), false, () -> lookup.value)
+        return new Read<K, V, @Nullable V>(this, from, steps, loading, deadline, false, () -> lookup.value)
                 .start(List.of(lookup));
     }
 
     /** Reads many keys through all tiers, with one load for those that nobody else is loading. */
     public CompletableFuture<Map<K, V>> readAll(
-            List<Key<K>> wanted, Loaded.From<K> from, Executor steps, Executor loading) {
+            List<Key<K>> wanted, Loaded.From<K> from, Executor steps, Executor loading, long deadline) {
         List<Lookup<K, V>> lookups = wanted.stream().map(Lookup<K, V>::new).toList();
         for (Lookup<K, V> lookup : lookups) {
             Entry<V> entry = local.fresh(lookup.key.local());
@@ -120,7 +121,7 @@ public final class ReadPath<K, V> {
                 lookup.answer(valueOf(entry));
             }
         }
-        return new Read<>(this, from, steps, loading, deadline(), false, () -> found(lookups)).start(lookups);
+        return new Read<>(this, from, steps, loading, deadline, false, () -> found(lookups)).start(lookups);
     }
 
     /** Reads the entry that Redis holds now, loading it there first if need be, as the basis of a compare-and-set. */
@@ -133,6 +134,11 @@ public final class ReadPath<K, V> {
     /** Returns a value that nobody else holds, or null for "no such row". */
     public @Nullable V decode(byte[] stored) {
         return Stored.kind(stored) == Stored.NO_ROW ? null : values.decode(stored, source.jsonAt());
+    }
+
+    /** Returns the deadline of a read that starts now. */
+    public long deadline() {
+        return System.nanoTime() + settings.loadTimeout().toNanos();
     }
 
     public ReadStats stats() {
@@ -195,10 +201,6 @@ public final class ReadPath<K, V> {
             warnedUnreadable = true;
             log.warn("Cache {} treats entries that it cannot read as misses. {}", settings.name(), why.getMessage());
         }
-    }
-
-    private long deadline() {
-        return System.nanoTime() + settings.loadTimeout().toNanos();
     }
 
     private static <K, V> Map<K, V> found(List<Lookup<K, V>> lookups) {

@@ -131,7 +131,7 @@ class CombinerTest {
 
         assertThat(wire.wakeUps).as("wake-ups while the sink is busy").hasValue(0);
         assertThat(wire.finish()).isSorted().hasSize(601);
-        assertThat(wire.batches).extracting(List::size).containsExactly(1, 512, 88);
+        assertThat(wire.batches).extracting(List::size).containsExactly(1, 496, 104);
     }
 
     @Test
