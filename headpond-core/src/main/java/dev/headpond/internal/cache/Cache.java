@@ -34,7 +34,7 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
         Generations generations = new Generations(node, settings.name());
         this.node = node;
         this.invalidations = new Invalidations(node, settings, generations);
-        this.loaders = new Loaders<>(settings, values);
+        this.loaders = new Loaders<>(settings, keys, values);
         this.reads = new ReadPath<>(
                 node, settings.reads(), new CacheSource(node, settings, generations, invalidations), keys, values);
         this.async = new AsyncCache<>(this);
@@ -138,7 +138,7 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
     @Override
     public void close(long deadline) {
         async.drain(deadline);
-        invalidations.close();
+        invalidations.close(deadline);
         reads.close();
     }
 }

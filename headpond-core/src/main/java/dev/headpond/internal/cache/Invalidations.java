@@ -1,5 +1,6 @@
 package dev.headpond.internal.cache;
 
+import java.util.function.LongFunction;
 import dev.headpond.InvalidationPendingException;
 import dev.headpond.OverloadedException;
 import dev.headpond.RedisUnavailableException;
@@ -41,7 +42,8 @@ final class Invalidations implements Redis.Listener {
     /** A new object for each request, so that a clear that began earlier does not settle it. */
     private final AtomicReference<@Nullable Object> pendingClear = new AtomicReference<>();
 
-    private volatile long lastWrite = System.nanoTime() - RECENTLY;
+    private volatile boolean closed;
+private volatile long lastWrite = System.nanoTime() - RECENTLY;
     private CompletableFuture<?> retrying = CompletableFuture.completedFuture(null);
 
     Invalidations(Node node, CacheSettings<?, ?> settings, Generations generations) {
@@ -61,8 +63,8 @@ final class Invalidations implements Redis.Listener {
     CompletableFuture<Void> begin(Fence fence, long deadline) {
         return fence.putUp(deadline).handle((unused, wrapped) -> {
             Throwable failure = wrapped == null ? null : Futures.cause(wrapped);
-            if (node.redis().isClosed()) {
-                throw Redis.closedException();
+            if (closed) {
+throw Redis.closedException();
             }
             if (failure != null && !settings.writesWithoutRedis()) {
                 throw failure instanceof OverloadedException overloaded
@@ -77,41 +79,42 @@ final class Invalidations implements Redis.Listener {
         });
     }
 
-    /** Ends a change that threw. It may yet commit, so the fence is left to expire. */
+    /** Ends a change that threw. It may yet commit, so the fence is put up once more, in case it was lost, to expire. */
     void abandon(Fence fence) {
         standing.remove(fence);
         lastWrite = System.nanoTime();
-        if (settings.writesWithoutRedis()) {
-            // It may never have gone up. Another writer's token leaves it standing if it did.
-            defer(new Fence(node.redis(), fence.keys));
-        }
         fence.forgetLocally();
+        Futures.onDone(fence.putUp(node.deadline()), (up, failure) -> {
+            if (failure != null) {
+                defer(new Fence(node.redis(), fence.keys)); // Another token, so that what stands of this one stays.
+            }
+        });
     }
 
     /** Ends a change that has committed. */
     CompletableFuture<Void> end(Fence fence) {
         standing.remove(fence);
-        return confirm(fence.takeDown(node.deadline()), () -> defer(fence));
+return confirm(fence::takeDown, () -> defer(fence));
     }
 
     CompletableFuture<Void> clear() {
-        return confirm(generations.replace(node.deadline()), this::deferClear);
+        return confirm(generations::replace, this::deferClear);
     }
 
-    private CompletableFuture<Void> confirm(CompletableFuture<?> invalidation, Runnable defer) {
-        lastWrite = System.nanoTime();
-        return invalidation.handle((unused, failure) -> {
+    private CompletableFuture<Void> confirm(LongFunction<CompletableFuture<?>> invalidation, Runnable defer) {
+lastWrite = System.nanoTime(); // Before it is sent, or a change of master could come in between.
+return invalidation.apply(node.deadline()).handle((unused, failure) -> {
             if (failure == null) {
                 return null;
             }
-            if (node.redis().isClosed()) {
-                throw new InvalidationPendingException(
+            defer.run();
+if (closed) {
+throw new InvalidationPendingException(
                         "This Headpond is closed, so " + settings.name() + " was not invalidated and will not be."
                                 + " Invalidate it through another.",
                         null);
-            }
-            defer.run();
-            if (settings.writesWithoutRedis()) {
+}
+if (settings.writesWithoutRedis()) {
                 return null;
             }
             throw new InvalidationPendingException(
@@ -167,8 +170,10 @@ final class Invalidations implements Redis.Listener {
         return Futures.ended(Futures.all(attempts));
     }
 
-    /** Makes a last attempt at what is pending. */
-    void close() {
+    /** Lets the changes that are running end, and makes a last attempt at what is pending. */
+void close(long deadline) {
+closed = true;
+node.timers().await(standing::isEmpty, deadline);
         retry().join();
         if (pendingClear.get() != null || !pending.isEmpty()) {
             log.error(

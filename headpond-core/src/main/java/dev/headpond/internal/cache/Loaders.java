@@ -1,5 +1,6 @@
 package dev.headpond.internal.cache;
 
+import dev.headpond.internal.codec.KeyCodec;
 import dev.headpond.BulkLoader;
 import dev.headpond.HeadpondException;
 import dev.headpond.LoadFailedException;
@@ -7,7 +8,7 @@ import dev.headpond.Loader;
 import dev.headpond.internal.codec.ValueCodec;
 import dev.headpond.internal.read.Key;
 import dev.headpond.internal.read.Loaded;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,11 +21,13 @@ import org.jspecify.annotations.Nullable;
 /** The user's loaders, in the form that the read path calls. Either kind stands in for the other. */
 final class Loaders<K, V> {
     private final String name;
-    private final ValueCodec<V> values;
+    private final KeyCodec<K> keyCodec;
+private final ValueCodec<V> values;
     private final Loaded.@Nullable From<K> single;
     private final Loaded.@Nullable From<K> bulk;
 
-    Loaders(CacheSettings<K, V> settings, ValueCodec<V> values) {
+    Loaders(CacheSettings<K, V> settings, KeyCodec<K> keyCodec, ValueCodec<V> values) {
+this.keyCodec = keyCodec;
         this.name = settings.name();
         this.values = values;
         this.single = settings.loader() == null ? null : of(settings.loader());
@@ -41,12 +44,16 @@ final class Loaders<K, V> {
 
     Loaded.From<K> of(Loader<? super K, ? extends V> loader) {
         Objects.requireNonNull(loader, "loader");
-        return keys -> {
-            List<Loaded> found = new ArrayList<>(keys.size());
-            for (Key<K> key : keys) {
-                found.add(loaded(call(() -> loader.load(key.user()))));
+        return new Loaded.From<>() {
+            @Override
+            public List<Loaded> load(List<Key<K>> keys) {
+                return List.of(loaded(call(() -> loader.load(keys.get(0).user()))));
             }
-            return found;
+
+            @Override
+            public boolean isBulk() {
+                return false;
+            }
         };
     }
 
@@ -56,7 +63,13 @@ final class Loaders<K, V> {
             keys.forEach(key -> wanted.add(key.user()));
             Map<K, ? extends V> rows = call(() -> Objects.requireNonNull(
                     loader.loadAll(Collections.unmodifiableSet(wanted)), "the bulk loader returned null, not a map"));
-            return keys.stream().map(key -> loaded(rows.get(key.user()))).toList();
+            if (keyCodec.isPlain()) {
+return keys.stream().map(key -> loaded(rows.get(key.user()))).toList();
+}
+// An array, say, equals no copy of itself.
+Map<String, V> byText = new HashMap<>();
+rows.forEach((key, value) -> byText.put(keyCodec.encode(key), value));
+return keys.stream().map(key -> loaded(byText.get(key.text()))).toList();
         };
     }
 

@@ -1,5 +1,7 @@
 package dev.headpond.internal.codec;
 
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import dev.headpond.EncodingException;
 import dev.headpond.ValueType;
@@ -35,12 +37,13 @@ public final class ValueCodec<V> {
     public ValueCodec(ValueType<V> declared) {
         this.type = Types.resolve(declared.type());
         this.rawType = Types.boxed(type.getRawClass());
-        if (type.isJavaLangObject()
-                || (type.isCollectionLikeType() && type.getContentType().isJavaLangObject())) {
+        if (isUntyped(type)) {
             throw new IllegalArgumentException(type.toCanonical() + " cannot be a value type: it does not say what to"
                     + " read back. Name the real type, as in new ValueType<List<Product>>() {}, or use JsonNode.");
         }
-        JsonMapper mapper = JsonMapper.builder()
+        // The default pool of buffers is one queue that all threads contend for.
+JsonFactory json = JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build();
+JsonMapper mapper = JsonMapper.builder(json).addModule(DirectConstructors.module())
                 .changeDefaultVisibility(visibility -> visibility
                         .withFieldVisibility(Visibility.ANY)
                         .withGetterVisibility(Visibility.NONE)
@@ -59,7 +62,12 @@ public final class ValueCodec<V> {
         this.writer = mapper.writerFor(type);
     }
 
-    /** Refuses a value that would not come back as it is, so that the caller learns of it and not a later reader. */
+    /** A map of objects is let through, as the usual way to say that a value has no schema. */
+private static boolean isUntyped(JavaType type) {
+return type.isJavaLangObject() || (type.getContentType() != null && !type.isMapLikeType() && isUntyped(type.getContentType()));
+}
+
+/** Refuses a value that would not come back as it is, so that the caller learns of it and not a later reader. */
     public byte[] encode(V value) {
         if (!rawType.isInstance(value)) {
             throw new EncodingException("A value must be a " + type.toCanonical() + ", not "

@@ -1,5 +1,6 @@
 package dev.headpond.internal.concurrent;
 
+import java.util.function.BooleanSupplier;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
@@ -75,7 +76,14 @@ public final class Timers implements AutoCloseable {
         return elapsed;
     }
 
-    /** Runs {@code expire} if the future is not done by the deadline, or when the node closes. */
+    /** Blocks until the condition, which the I/O thread tests, holds or the deadline has passed. For starting and closing. */
+public void await(BooleanSupplier condition, long deadline) {
+ while (!CompletableFuture.supplyAsync(condition::getAsBoolean, thread).join() && !passed(deadline)) {
+ after(Duration.ofMillis(2)).join();
+ }
+}
+
+/** Runs {@code expire} if the future is not done by the deadline, or when the node closes. */
     public void atDeadline(CompletableFuture<?> future, long deadline, Runnable expire) {
         if (future.isDone()) {
             return;

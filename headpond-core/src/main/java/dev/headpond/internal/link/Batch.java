@@ -56,20 +56,26 @@ final class Batch {
     void send(boolean clustered) {
         Map<Group, List<ScriptCall>> calls = new LinkedHashMap<>();
         Map<Group, List<Fetch>> fetches = new LinkedHashMap<>();
+        List<Fetch> sharingOneRead = new ArrayList<>(ops.size());
         for (Op<?> op : ops) {
             op.sentIn = this;
             int slot = clustered ? op.key.slot() : 0;
             if (op instanceof ScriptCall call) {
                 calls.computeIfAbsent(new Group(call.script, slot, op.alone ? op : null), unused -> new ArrayList<>())
                         .add(call);
-            } else {
+            } else if (clustered || session.readsOneKeyAtATime) {
                 Op<?> alone = op.alone || session.readsOneKeyAtATime ? op : null;
                 fetches.computeIfAbsent(new Group(null, slot, alone), unused -> new ArrayList<>())
                         .add((Fetch) op);
+            } else {
+                sharingOneRead.add((Fetch) op);
             }
         }
         calls.values().forEach(this::addScript);
         fetches.values().forEach(this::addRead);
+        if (!sharingOneRead.isEmpty()) {
+            addRead(sharingOneRead);
+        }
         session.connection.send(commands);
     }
 

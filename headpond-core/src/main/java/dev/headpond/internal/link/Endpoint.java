@@ -26,7 +26,7 @@ public final class Endpoint {
             String scheme = parsed.getScheme().toLowerCase(Locale.ROOT);
             // A password with a bare '/', '?' or '#' ends the host early, and would be logged as one.
             if (SCHEMES.contains(scheme)
-                    && (!text.contains("@") || parsed.getRawAuthority().contains("@"))) {
+                    && !(parsed.getRawPath() + parsed.getRawQuery() + parsed.getRawFragment()).contains("@")) {
                 RedisURI uri = RedisURI.create(parsed);
                 return new Endpoint(
                         uri,

@@ -125,7 +125,7 @@ final class Heartbeat {
         }
         String id = replication.get("master_replid");
         if (id.length() < Moment.TIMELINE_BYTES) {
-            throw new IllegalStateException("INFO shows no master_replid, without which lost data cannot be noticed");
+            throw new Command.ErrorReply("INFO shows no master_replid, without which lost data cannot be noticed");
         }
         byte[] named = id.substring(0, Moment.TIMELINE_BYTES).getBytes(US_ASCII);
         boolean newTimeline = !Arrays.equals(timeline, named);

@@ -251,7 +251,7 @@ final class Link implements Combiner.Sink<Op<?>>, Heartbeat.Listener, Batch.List
 
     @Override
     public void refused(Throwable cause) {
-        if (Refusal.of(cause) == Refusal.LOST && !(cause instanceof IllegalStateException)) {
+        if (Refusal.of(cause) == Refusal.LOST) {
             return; // The connection's own end says so.
         }
         failure = Outage.of(address, cause);

@@ -22,7 +22,7 @@ import org.slf4j.LoggerFactory;
 public final class Redis implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Redis.class);
     private static final Duration POLL = Duration.ofMillis(200);
-    private static final Duration CHECK = Duration.ofMillis(2);
+    
 
     /** Told on the I/O thread. */
     public interface Listener {
@@ -65,7 +65,7 @@ public final class Redis implements AutoCloseable {
         redis.io.execute(redis::poll);
         redis.timers().every(POLL, redis::poll);
         redis.timers().every(redis.tick, () -> redis.routes.links().forEach(Link::tick));
-        redis.await(() -> redis.isAvailable() || redis.outage() != null, LinkSettings.GIVE_UP.multipliedBy(5));
+        redis.timers().await(() -> redis.isAvailable() || redis.outage() != null, System.nanoTime() + 5 * LinkSettings.GIVE_UP.toNanos());
         redis.started = true;
         Outage outage = redis.outage();
         if (outage != null && outage.misconfigured()) {
@@ -223,21 +223,10 @@ public final class Redis implements AutoCloseable {
                 .orElse(null);
     }
 
-    /** Blocks until the condition, tested on the I/O thread, holds or the time is up. */
-    private void await(BooleanSupplier condition, Duration limit) {
-        long deadline = System.nanoTime() + limit.toNanos();
-        boolean holds = false;
-        while (!holds && !Timers.passed(deadline)) {
-            holds = timers().after(CHECK)
-                    .thenApplyAsync(unused -> condition.getAsBoolean(), io)
-                    .join();
-        }
-    }
-
     /** Gives what was submitted, such as the fills of recent loads, a moment to go out. */
     @Override
     public void close() {
-        await(() -> routes.links().stream().allMatch(link -> link.isIdle() || !link.isUp()), LinkSettings.PATIENCE);
+        timers().await(() -> routes.links().stream().allMatch(link -> link.isIdle() || !link.isUp()), System.nanoTime() + LinkSettings.PATIENCE.toNanos());
         closed = true;
         Futures.ended(CompletableFuture.runAsync(() -> routes.links().forEach(Link::retire), io))
                 .join();

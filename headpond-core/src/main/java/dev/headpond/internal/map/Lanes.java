@@ -7,7 +7,7 @@ import dev.headpond.internal.concurrent.Timers;
 import dev.headpond.internal.link.Redis;
 import dev.headpond.internal.link.RedisKey;
 import dev.headpond.internal.read.Key;
-import java.time.Duration;
+
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -74,9 +74,6 @@ final class Lanes<K, V> {
 
     /** Blocks until the calls under way have ended, as each does by its own deadline. */
     void drain() {
-        long deadline = engine.node.deadline() + 2 * Timers.SWEEP.toNanos();
-        while (!admitted.isIdle() && !Timers.passed(deadline)) {
-            engine.node.timers().after(Duration.ofMillis(2)).join();
-        }
+        engine.node.timers().await(admitted::isIdle, engine.node.deadline() + 2 * Timers.SWEEP.toNanos());
     }
 }

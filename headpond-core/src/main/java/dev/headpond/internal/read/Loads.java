@@ -64,7 +64,7 @@ public final class Loads<K, V> {
         return unleased.putIfAbsent(load.key().redis(), load);
     }
 
-    /** Runs the loads as one call to the database, once the limit allows. Each completes when it ends. */
+    /** Runs the loads under one permit, once the limit allows. Each completes when it ends. */
     void run(List<Load<K, V>> loads, Loaded.From<K> from, Executor loading) {
         CompletableFuture<Void> permit;
         if (isNested()) {
@@ -87,26 +87,35 @@ public final class Loads<K, V> {
     private void loadNow(List<Load<K, V>> loads, Loaded.From<K> from) {
         boolean nested = isNested();
         try {
-            if (loads.get(0).isDone()) {
-                return; // Given up, and this may no longer be the thread that the loader expects.
-            }
-            for (Load<K, V> load : loads) {
-                load.runner = Thread.currentThread();
-                load.inBulk = loads.size() > 1;
-            }
-            count.add(loads.size());
             IN_LOADER.set(true);
+            loads.forEach(load -> load.runner = Thread.currentThread());
+            int size = from.isBulk() ? loads.size() : 1;
+            // Once they are given up nobody wants the rest, and this may not be the thread that the loader expects.
+            for (int at = 0; at < loads.size() && !loads.get(at).isDone(); at += size) {
+                if (!loadTogether(loads.subList(at, at + size), from)) {
+                    loads.forEach(load -> giveUp(load, true));
+                }
+            }
+        } finally {
+            IN_LOADER.set(nested);
+            running.release(1);
+        }
+    }
+
+    private boolean loadTogether(List<Load<K, V>> loads, Loaded.From<K> from) {
+        try {
+            loads.forEach(load -> load.inBulk = loads.size() > 1);
+            count.add(loads.size());
             List<Loaded> found = from.load(loads.stream().map(Load::key).toList());
             for (int i = 0; i < loads.size(); i++) {
                 succeed(loads.get(i), found.get(i));
             }
+            return true;
         } catch (Throwable failure) {
             // An interrupt is the owner's own business: the others start over.
             boolean personal = Thread.currentThread().isInterrupted();
             loads.forEach(load -> fail(load, personal ? new OwnFailure(failure) : failure));
-        } finally {
-            IN_LOADER.set(nested);
-            running.release(1);
+            return false;
         }
     }
 
@@ -154,7 +163,7 @@ public final class Loads<K, V> {
             Futures.onDone(path.fetch(key, deadline), (reply, failure) -> {
                 Freshness freshness = failure == null
                                 && Arrays.equals(reply.stored(), fill.stored())
-                                && path.answers(reply, load.generation)
+                                && path.answers(reply, load.generation) && !path.source.distrusts(key.redis())
                         ? path.freshness(reply, fill.stored(), load.generation)
                         : null;
                 path.local.finish(key, freshness == null ? null : entry.with(freshness));

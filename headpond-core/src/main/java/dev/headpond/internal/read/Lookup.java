@@ -15,7 +15,10 @@ final class Lookup<K, V> {
     /** The entry that the value came from, unless that was L1. */
     byte[] stored = NOTHING;
 
-    /** Whether what it loads must stay in Redis for a compare-and-set, however short the structure's TTL. */
+    /** Whether Redis was known to be stale for the key at any time during this round's fetch. */
+boolean distrusted;
+
+/** Whether what it loads must stay in Redis for a compare-and-set, however short the structure's TTL. */
     boolean mustStay;
 
     /** Whether a load of several keys that it joined has failed already. */

@@ -80,7 +80,7 @@ final class Miss<K, V> {
         if (!generation.usable()
                 || (path.source.isCache() && Stored.kind(stored) == Stored.FENCE)
                 || Stored.isNewerFormat(stored)
-                || path.source.distrusts(lookup.key.redis())) {
+                || lookup.distrusted) {
             loadUnleased(lookup, reply.at());
         } else if (stored != null
                 && Stored.kind(stored) == Stored.LEASE
@@ -106,12 +106,12 @@ final class Miss<K, V> {
             run(new Load<>(lookup, generation, reply.at(), null, null));
         } else if (holder != null && !Loads.isNested()) {
             joined.add(new Joined<>(lookup, holder));
-        } else {
-            changes.add(reply.requiredWatch());
-            if (reply.at().trust() == null) {
-                pollMillis = Math.min(UNTRACKED_POLL_MILLIS, 1L << Math.min(read.rounds, 10));
-            }
-        }
+        } else if (reply.at().trust() != null) {
+changes.add(reply.requiredWatch());
+} else {
+changes.add(new CompletableFuture<Void>()); // No push will come.
+pollMillis = Math.min(UNTRACKED_POLL_MILLIS, 1L << Math.min(read.rounds, 10));
+}
     }
 
     private void loadWithoutRedis(Lookup<K, V> lookup, Throwable failure) {
@@ -138,17 +138,18 @@ final class Miss<K, V> {
         Load<K, V> other = path.loads.registerUnleased(load);
         if (other == null || mustNotWaitFor(other)) {
             run(load);
-        } else if (Loads.isNested()) {
-            changes.add(Futures.ended(other));
-        } else if (other.began.nanos() - read.began > 0
-                || Objects.requireNonNull(other.freshness).holds(System.nanoTime())) {
+        } else if (!Loads.isNested() && isFreshEnough(other)) {
             joined.add(new Joined<>(lookup, other));
         } else {
             changes.add(Futures.ended(other));
         }
     }
 
-    private boolean mustNotWaitFor(@Nullable Load<K, V> other) {
+    private boolean isFreshEnough(Load<K, V> unleased) {
+return unleased.began.nanos() - read.began > 0 || Objects.requireNonNull(unleased.freshness).holds(System.nanoTime());
+}
+
+private boolean mustNotWaitFor(@Nullable Load<K, V> other) {
         return Loads.isNested()
                 && (System.nanoTime() - read.began > NESTED_PATIENCE
                         || (other != null && Thread.currentThread().equals(other.runner)));

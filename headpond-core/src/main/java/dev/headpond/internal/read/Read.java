@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * One call's way from Redis to an answer for each of its keys. It goes in rounds: fetch the open keys, take what Redis
  * answers, and leave the rest to a {@link Miss}. A key that had to wait is fetched again in the next round.
  *
- * <p>Every step runs on {@code steps}, one after the other, so the user's classes are never touched on the I/O thread.
+ * <p>Every step runs on {@code steps}, so the user's classes are never touched on the I/O thread.
  */
 final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> {
     final ReadPath<K, V> path;
@@ -33,7 +33,8 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
     private final Executor steps;
     private final long deadline;
     private final Supplier<R> result;
-    private List<Lookup<K, V>> open = List.of();
+    private volatile List<Lookup<K, V>> open = List.of();
+private boolean succeeded;
     private volatile @Nullable Miss<K, V> miss;
 
     Read(
@@ -62,7 +63,7 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
     void nextRound() {
         open = unanswered();
         if (open.isEmpty()) {
-            complete(result.get());
+            succeed();
             return;
         }
         rounds++;
@@ -70,7 +71,8 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
         CompletableFuture<Generation> generation = path.source.generation(redisDeadline);
         List<Fetch> fetches = new ArrayList<>(open.size());
         for (Lookup<K, V> lookup : open) {
-            fetches.add(path.fetch(lookup.key, redisDeadline));
+            lookup.distrusted = path.source.distrusts(lookup.key.redis());
+fetches.add(path.fetch(lookup.key, redisDeadline));
         }
         CompletableFuture<?> replies = fetches.size() == 1 ? fetches.get(0) : Futures.all(fetches);
         after(generation.isDone() ? replies : allOf(generation, replies), () -> sort(generation.join(), fetches));
@@ -81,13 +83,14 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
         for (int i = 0; i < fetches.size(); i++) {
             Lookup<K, V> lookup = open.get(i);
             Fetch fetch = fetches.get(i);
+lookup.distrusted |= path.source.distrusts(lookup.key.redis());
             if (fetch.isCompletedExceptionally() || !take(lookup, fetch.join(), generation)) {
                 missed = missed == null ? beginMiss(generation) : missed;
                 missed.add(lookup, fetch);
             }
         }
         if (missed == null) {
-            complete(result.get());
+            succeed();
         } else {
             missed.resolve();
         }
@@ -96,7 +99,7 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
     /** Answers the lookup from Redis's reply, if that holds an answer. */
     private boolean take(Lookup<K, V> lookup, Fetch.Reply reply, Generation generation) {
         byte[] stored = reply.stored();
-        if (stored == null || !path.answers(reply, generation) || path.source.distrusts(lookup.key.redis())) {
+        if (stored == null || !path.answers(reply, generation) || lookup.distrusted) {
             return false;
         }
         try {
@@ -142,7 +145,7 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
         giveUpLoads();
         steps.execute(() -> {
             if (unanswered().isEmpty()) {
-                complete(result.get());
+                succeed();
             } else {
                 completeExceptionally(new DeadlineExceededException("A read of " + path.settings.name()
                         + " ran out of time waiting for the database, or for Redis to recover. It is safe to repeat."));
@@ -150,7 +153,12 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
         });
     }
 
-    private void giveUpLoads() {
+    private void succeed() {
+succeeded = true;
+complete(result.get());
+}
+
+private void giveUpLoads() {
         Miss<K, V> last = miss;
         if (last != null) {
             last.giveUp();
@@ -173,8 +181,8 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
                     } catch (Throwable e) {
                         completeExceptionally(Futures.cause(e));
                     }
-                    if (isCompletedExceptionally()) {
-                        // A reply may have opened a watch, or a step taken a lease, after the read had ended.
+                    if (isDone() && !succeeded) {
+// It failed, or its caller ended it: a reply may have opened a watch since, or a step taken a lease.
                         giveUpLoads();
                         closeWatches(open);
                     }
