@@ -194,6 +194,13 @@ public final class Headpond implements AutoCloseable {
             return this;
         }
 
+        /** Sets how to log in to Sentinels that require it; with only a password, the user is "default". */
+        public Builder sentinelCredentials(String user, String password) {
+            options.once("sentinelCredentials");
+            endpoint.authenticateToSentinels(user, password);
+            return this;
+        }
+
         /** Trusts the certificates in this PEM file for {@code rediss://}, in place of the JVM's. */
         public Builder trustedCertificates(Path pem) {
             options.once("trustedCertificates", Files.isReadable(pem), "a readable file", pem);

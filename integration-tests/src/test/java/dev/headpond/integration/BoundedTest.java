@@ -181,4 +181,45 @@ class BoundedTest extends Trial {
                         .filteredOn(thread -> !before.contains(thread))
                         .noneMatch(thread -> thread.getName().matches("(headpond|lettuce).*")));
     }
+
+    @Test
+    void aHotKeyOutlivesAFloodOfWritesWithoutRedis() {
+        Headpond node = node();
+        DurableMap<String, Count> map = writeBehind(node);
+        redis().kill();
+        eventually().until(() -> !node.isRedisAvailable());
+
+        joinAll(together(
+                        8,
+                        thread -> IntStream.range(0, 3_000)
+                                .mapToObj(i -> map.async().put("hot", new Count(i)))
+                                .toList()))
+                .forEach(puts -> puts.forEach(
+                        put -> assertThat(put.handle((done, failure) -> failure).join())
+                                .hasCauseInstanceOf(RedisUnavailableException.class)));
+        redis().restart();
+
+        eventually().until(node::isRedisAvailable);
+        assertThat(map.update("hot", Count::increment)).isEqualTo(new Count(1));
+    }
+
+    @Test
+    void aChangeThatHangsHoldsUpNeitherItsCallerNorLaterCallsForGood() {
+        Database database = database();
+        TieredCache<String, Long> cache = node(redisUri(), builder -> builder.timeout(Duration.ofMillis(300)))
+                .cache("rows", String.class, Long.class)
+                .loader(database::load)
+                .loadTimeout(Duration.ofMillis(500))
+                .build();
+        CompletableFuture<Void> change = new CompletableFuture<>();
+
+        CompletableFuture<Void> hanging = cache.async().invalidateAround("k", () -> change);
+        assertThatThrownBy(cache.async().get("k")::join).hasCauseInstanceOf(DeadlineExceededException.class);
+        assertThatThrownBy(hanging::join).hasCauseInstanceOf(OutcomeUnknownException.class);
+        assertThat(cache.async().get("k").join()).isNull();
+
+        database.set("k", 1);
+        change.complete(null);
+        holdInL1(cache, "k", 1L);
+    }
 }

@@ -192,4 +192,25 @@ class FailoverTest extends Trial {
         map.flush();
         assertThat(counts().peek("k")).isEqualTo(2);
     }
+
+    @Test
+    void whatADeposedMasterConfirmedIsInvalidatedOnItsSuccessor() {
+        RedisSentinel group = own(RedisSentinel.start());
+        RedisServer deposed = group.master();
+        String name = group.uri().replaceAll(".*#", "");
+        database.set("k", 1);
+        TieredCache<String, Long> behindTheSplit = cache(node(group.uri()), database);
+        TieredCache<String, Long> onTheSuccessor = cache(node(), database);
+        holdInL1(onTheSuccessor, "k", 1L);
+        behindTheSplit.invalidateAround("k", () -> database.set("k", 2));
+        assertThat(onTheSuccessor.get("k")).isEqualTo(1);
+
+        for (RedisServer sentinel : group.sentinels()) {
+            sentinel.call("SENTINEL", "REMOVE", name);
+            sentinel.call("SENTINEL", "MONITOR", name, "127.0.0.1", "" + redis().port(), "2");
+        }
+        deposed.kill();
+
+        eventually().until(() -> onTheSuccessor.get("k") == 2);
+    }
 }

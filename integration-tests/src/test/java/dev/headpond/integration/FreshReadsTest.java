@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.headpond.DurableMap;
+import dev.headpond.Headpond;
 import dev.headpond.InvalidationPendingException;
 import dev.headpond.RedisUnavailableException;
 import dev.headpond.TieredCache;
@@ -290,5 +291,27 @@ class FreshReadsTest extends Trial {
     @Override
     RedisServer redis(String... config) {
         return super.redis("--enable-debug-command", "local");
+    }
+
+    @Test
+    void aWriteThroughNodeSeesItsWriteThoughItReadTheOldRowWithoutRedis() throws Exception {
+        FaultProxy proxy = proxy();
+        Headpond node = node(proxy);
+        HookedStore store = new HookedStore(store());
+        DurableMap<String, Count> map = node.map("counts", String.class, Count.class)
+                .writeThrough(store)
+                .build();
+        map.put("k", new Count(1));
+        Database.Stall stall = store.stallBefore("write");
+        CompletableFuture<Void> put = map.async().put("k", new Count(2));
+        stall.awaitReached();
+
+        proxy.refuse();
+        eventually().until(() -> !node.isRedisAvailable());
+        assertThat(map.get("k")).isEqualTo(new Count(1));
+        stall.release();
+        put.join();
+
+        assertThat(map.get("k")).isEqualTo(new Count(2));
     }
 }

@@ -1,6 +1,5 @@
 package dev.headpond.integration;
 
-import java.util.stream.Stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.bson.Document;
 import org.junit.jupiter.api.Test;
 
@@ -277,5 +277,21 @@ class NothingLostTest extends Trial {
 
         redis().call("CONFIG", "SET", "maxmemory", "0");
         assertThat(map.update("k", Count::increment)).isEqualTo(new Count(2));
+    }
+
+    @Test
+    void aRejectedRowCanBeWrittenAgainThoughItFillsTheBacklog() {
+        DurableMap<String, Count> map = node().map("counts", String.class, Count.class)
+                .writeBehind(store())
+                .maxBacklog(1)
+                .build();
+        mongo().runCommand(Document.parse("{collMod: 'counts', validator: {n: {$ne: 13}}}"));
+        map.put("k", new Count(13));
+        assertThatThrownBy(map::flush).isInstanceOf(StoreException.class);
+
+        map.put("k", new Count(14));
+        map.flush();
+
+        assertThat(counts().peek("k")).isEqualTo(14);
     }
 }

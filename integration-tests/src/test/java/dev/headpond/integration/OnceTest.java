@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 
 /** G5: no change is applied twice or out of order, and an unknown outcome is called unknown. */
@@ -166,5 +167,21 @@ class OnceTest extends Trial {
 
         long total = 5 + joinAll(hammers).stream().mapToLong(Long::longValue).sum();
         assertThat(near.update("hot", old -> old)).isEqualTo(new Count(total));
+    }
+
+    @Test
+    void anUpdateOutlastsAnIdleTtlShorterThanItsFunction() {
+        DurableMap<String, Count> map = node().map("counts", String.class, Count.class)
+                .writeThrough(store())
+                .idleTtl(Duration.ofMillis(1))
+                .build();
+
+        for (int n = 1; n <= 3; n++) {
+            Count updated = map.update("k", old -> {
+                LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+                return Count.increment(old);
+            });
+            assertThat(updated).isEqualTo(new Count(n));
+        }
     }
 }

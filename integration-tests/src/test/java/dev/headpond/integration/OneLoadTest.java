@@ -1,5 +1,6 @@
 package dev.headpond.integration;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -183,5 +185,36 @@ class OneLoadTest extends Trial {
                 .isEqualTo(IntStream.range(0, 200).mapToObj(i -> -(i % 20)).toList());
         assertThat(most).hasValue(4);
         assertThat(cache.stats().sharedLoads()).isPositive();
+    }
+
+    @Test
+    void aReadThatItsCallerCompletesLeavesNoLeaseBehind() {
+        TieredCache<String, Long> a = node().cache("rows", String.class, Long.class)
+                .bulkLoader(keys -> Map.of())
+                .loadTimeout(Duration.ofSeconds(10))
+                .build();
+        for (int round = 0; round < 20; round++) {
+            String prefix = round + "-";
+            List<String> keys =
+                    IntStream.range(0, 2_000).mapToObj(i -> prefix + i).toList();
+            CompletableFuture<Map<String, Long>> impatient =
+                    a.async().getAll(keys).completeOnTimeout(Map.of(), round, MILLISECONDS);
+
+            assertThat(impatient.join()).isEmpty();
+            assertThat(a.getAll(keys)).isEmpty();
+        }
+    }
+
+    @Test
+    void withoutABulkLoaderEachKeyIsCachedAsItIsLoaded() {
+        TieredCache<String, Long> a = node().cache("rows", String.class, Long.class)
+                .loader(key -> key.equals("bad") ? Long.valueOf(key) : database.load(key))
+                .build();
+
+        assertThatThrownBy(() -> a.getAll(List.of("first", "bad", "last")))
+                .hasCauseInstanceOf(NumberFormatException.class);
+
+        assertThat(a.getAll(List.of("first", "last"))).isEmpty();
+        assertThat(database.loads).hasValue(2);
     }
 }

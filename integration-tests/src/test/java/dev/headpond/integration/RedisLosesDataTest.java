@@ -8,6 +8,7 @@ import dev.headpond.HeadpondException;
 import dev.headpond.RedisUnavailableException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,5 +105,24 @@ class RedisLosesDataTest extends Trial {
         redis().call("DEL", redisKey("counts:*:k"));
 
         assertThat(a.get("k")).isEqualTo(new Count(2));
+    }
+
+    @Test
+    void aFlushCoversAnotherNodesWritesThoughRedisLosesThemMeanwhile() throws Exception {
+        HookedStore slow = new HookedStore(store());
+        HookedStore hooked = new HookedStore(store());
+        DurableMap<String, Count> writer = writeBehind(node(), slow);
+        DurableMap<String, Count> flusher = writeBehind(node(), hooked);
+        IntStream.range(0, 500).forEach(i -> writer.put("k" + i, new Count(i)));
+        Database.Stall stall = slow.stallBefore("write");
+        hooked.after("write", () -> redis().call("FLUSHALL"));
+
+        CompletableFuture<Void> flush = flusher.async().flush();
+        stall.awaitReached();
+        eventually().during(Duration.ofMillis(500)).until(() -> !flush.isDone());
+        stall.release();
+        flush.join();
+
+        assertThat(counts().size()).isEqualTo(500);
     }
 }

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.headpond.Headpond;
 import dev.headpond.RedisUnavailableException;
+import dev.headpond.testkit.RedisSentinel;
 import dev.headpond.testkit.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -59,6 +60,7 @@ class SetupTest extends Trial {
                 "redis://:hunter2 x" + at,
                 "redis://hunter2/x" + at,
                 "redis://hunter2#x" + at,
+                "redis://:p@hunter2#x" + at,
                 "http://:hunter2" + at,
                 "hunter2")) {
             assertThat(output(() -> Headpond.connect(uri)))
@@ -137,5 +139,14 @@ class SetupTest extends Trial {
         assertThatThrownBy(() ->
                         node.cache("bare", Long.class, String.class).build().get(1L))
                 .hasMessageContaining("has no loader");
+    }
+
+    @Test
+    void sentinelsMayHaveAPasswordOfTheirOwn() {
+        RedisSentinel group = own(RedisSentinel.start());
+        group.sentinels().forEach(sentinel -> sentinel.call("ACL", "SETUSER", "default", "resetpass", ">guard"));
+
+        works(node(group.uri(), builder -> builder.sentinelCredentials("default", "guard")));
+        assertThatThrownBy(() -> Headpond.connect(group.uri())).hasMessageContainingAll("Sentinel", "NOAUTH");
     }
 }

@@ -217,4 +217,13 @@ class ValuesTest extends Trial {
                     assertThat(cache.get("vip:{}:k", key -> "new")).isEqualTo(cache == cleared ? "new" : "old"));
         }
     }
+
+    @Test
+    void aBulkLoaderMayReturnItsOwnCopiesOfArrayKeys() {
+        TieredCache<byte[], String> cache = node().cache("blobs", byte[].class, String.class)
+                .bulkLoader(keys -> Map.of(new byte[] {1}, "one"))
+                .build();
+
+        assertThat(cache.get(new byte[] {1})).isEqualTo("one");
+    }
 }

@@ -29,7 +29,8 @@ public final class HeadpondCache implements ProductCache.Pipelined {
     @Override
     public List<? extends @Nullable Product> getWave(List<String> keys) {
         var reads = keys.stream().map(cache.async()::get).toList();
-        return reads.stream().map(CompletableFuture::join).toList();
+        CompletableFuture.allOf(reads.toArray(new CompletableFuture<?>[0])).join();
+return reads.stream().map(CompletableFuture::join).toList();
     }
 
     @Override

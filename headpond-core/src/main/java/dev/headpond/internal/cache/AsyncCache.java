@@ -1,9 +1,9 @@
 package dev.headpond.internal.cache;
 
-import dev.headpond.OutcomeUnknownException;
 import dev.headpond.AsyncTieredCache;
 import dev.headpond.DeadlineExceededException;
 import dev.headpond.Loader;
+import dev.headpond.OutcomeUnknownException;
 import dev.headpond.OverloadedException;
 import dev.headpond.internal.Node;
 import dev.headpond.internal.concurrent.Futures;
@@ -99,10 +99,18 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
         long deadline = node.deadline();
         return Futures.start(() -> {
             Fence fence = cache.fence(reads.keys(keys));
-            CompletableFuture<T> write = after(earlierWrites(fence.keys), deadline, () -> fenced(fence, change, deadline));
- // A change that hangs keeps its fence until it ends, but not its caller or the calls behind it.
- return record(fence.keys, node.timers().failAt(reads.deadline() + 2 * node.timeout().toNanos(), write.copy(),
-   () -> new OutcomeUnknownException("A change has not ended within loadTimeout. Its keys stay fenced until it does.", null)));
+            CompletableFuture<T> write =
+                    after(earlierWrites(fence.keys), deadline, () -> fenced(fence, change, deadline));
+            // A change that hangs keeps its fence until it ends, but not its caller or the calls behind it.
+            return record(
+                    fence.keys,
+                    node.timers()
+                            .failAt(
+                                    reads.deadline() + 2 * node.timeout().toNanos(),
+                                    write.copy(),
+                                    () -> new OutcomeUnknownException(
+                                            "A change has not ended within loadTimeout. Its keys stay fenced until it does.",
+                                            null)));
         });
     }
 

@@ -1,6 +1,5 @@
 package dev.headpond.internal.cache;
 
-import java.util.function.LongFunction;
 import dev.headpond.InvalidationPendingException;
 import dev.headpond.OverloadedException;
 import dev.headpond.RedisUnavailableException;
@@ -16,6 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +43,7 @@ final class Invalidations implements Redis.Listener {
     private final AtomicReference<@Nullable Object> pendingClear = new AtomicReference<>();
 
     private volatile boolean closed;
-private volatile long lastWrite = System.nanoTime() - RECENTLY;
+    private volatile long lastWrite = System.nanoTime() - RECENTLY;
     private CompletableFuture<?> retrying = CompletableFuture.completedFuture(null);
 
     Invalidations(Node node, CacheSettings<?, ?> settings, Generations generations) {
@@ -64,7 +64,7 @@ private volatile long lastWrite = System.nanoTime() - RECENTLY;
         return fence.putUp(deadline).handle((unused, wrapped) -> {
             Throwable failure = wrapped == null ? null : Futures.cause(wrapped);
             if (closed) {
-throw Redis.closedException();
+                throw Redis.closedException();
             }
             if (failure != null && !settings.writesWithoutRedis()) {
                 throw failure instanceof OverloadedException overloaded
@@ -94,7 +94,7 @@ throw Redis.closedException();
     /** Ends a change that has committed. */
     CompletableFuture<Void> end(Fence fence) {
         standing.remove(fence);
-return confirm(fence::takeDown, () -> defer(fence));
+        return confirm(fence::takeDown, () -> defer(fence));
     }
 
     CompletableFuture<Void> clear() {
@@ -102,19 +102,19 @@ return confirm(fence::takeDown, () -> defer(fence));
     }
 
     private CompletableFuture<Void> confirm(LongFunction<CompletableFuture<?>> invalidation, Runnable defer) {
-lastWrite = System.nanoTime(); // Before it is sent, or a change of master could come in between.
-return invalidation.apply(node.deadline()).handle((unused, failure) -> {
+        lastWrite = System.nanoTime(); // Before it is sent, or a change of master could come in between.
+        return invalidation.apply(node.deadline()).handle((unused, failure) -> {
             if (failure == null) {
                 return null;
             }
             defer.run();
-if (closed) {
-throw new InvalidationPendingException(
+            if (closed) {
+                throw new InvalidationPendingException(
                         "This Headpond is closed, so " + settings.name() + " was not invalidated and will not be."
                                 + " Invalidate it through another.",
                         null);
-}
-if (settings.writesWithoutRedis()) {
+            }
+            if (settings.writesWithoutRedis()) {
                 return null;
             }
             throw new InvalidationPendingException(
@@ -171,9 +171,9 @@ if (settings.writesWithoutRedis()) {
     }
 
     /** Lets the changes that are running end, and makes a last attempt at what is pending. */
-void close(long deadline) {
-closed = true;
-node.timers().await(standing::isEmpty, deadline);
+    void close(long deadline) {
+        closed = true;
+        node.timers().await(standing::isEmpty, deadline);
         retry().join();
         if (pendingClear.get() != null || !pending.isEmpty()) {
             log.error(

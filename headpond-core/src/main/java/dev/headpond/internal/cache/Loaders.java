@@ -1,15 +1,15 @@
 package dev.headpond.internal.cache;
 
-import dev.headpond.internal.codec.KeyCodec;
 import dev.headpond.BulkLoader;
 import dev.headpond.HeadpondException;
 import dev.headpond.LoadFailedException;
 import dev.headpond.Loader;
+import dev.headpond.internal.codec.KeyCodec;
 import dev.headpond.internal.codec.ValueCodec;
 import dev.headpond.internal.read.Key;
 import dev.headpond.internal.read.Loaded;
-import java.util.HashMap;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,12 +22,12 @@ import org.jspecify.annotations.Nullable;
 final class Loaders<K, V> {
     private final String name;
     private final KeyCodec<K> keyCodec;
-private final ValueCodec<V> values;
+    private final ValueCodec<V> values;
     private final Loaded.@Nullable From<K> single;
     private final Loaded.@Nullable From<K> bulk;
 
     Loaders(CacheSettings<K, V> settings, KeyCodec<K> keyCodec, ValueCodec<V> values) {
-this.keyCodec = keyCodec;
+        this.keyCodec = keyCodec;
         this.name = settings.name();
         this.values = values;
         this.single = settings.loader() == null ? null : of(settings.loader());
@@ -64,12 +64,12 @@ this.keyCodec = keyCodec;
             Map<K, ? extends V> rows = call(() -> Objects.requireNonNull(
                     loader.loadAll(Collections.unmodifiableSet(wanted)), "the bulk loader returned null, not a map"));
             if (keyCodec.isPlain()) {
-return keys.stream().map(key -> loaded(rows.get(key.user()))).toList();
-}
-// An array, say, equals no copy of itself.
-Map<String, V> byText = new HashMap<>();
-rows.forEach((key, value) -> byText.put(keyCodec.encode(key), value));
-return keys.stream().map(key -> loaded(byText.get(key.text()))).toList();
+                return keys.stream().map(key -> loaded(rows.get(key.user()))).toList();
+            }
+            // An array, say, equals no copy of itself.
+            Map<String, V> byText = new HashMap<>();
+            rows.forEach((key, value) -> byText.put(keyCodec.encode(key), value));
+            return keys.stream().map(key -> loaded(byText.get(key.text()))).toList();
         };
     }
 

@@ -26,6 +26,7 @@ final class ClassWatch {
 
     private final AtomicInteger written = new AtomicInteger(1);
     private volatile int verified;
+    private volatile boolean ambiguous;
 
     SimpleModule register(SimpleModule module) {
         return module.setDeserializerModifier(new Reading()).setSerializerModifier(new Writing());
@@ -38,6 +39,11 @@ final class ClassWatch {
             check.run();
             verified = seen;
         }
+    }
+
+    /** Returns whether the type holds both a class and its subclass, so that only a round trip shows a misplaced one. */
+    boolean isAmbiguous() {
+        return ambiguous;
     }
 
     void requireNoSlicing(Class<?> actual, JavaType declared) {
@@ -71,10 +77,13 @@ final class ClassWatch {
         public ValueSerializer<?> modifySerializer(
                 SerializationConfig config, BeanDescription.Supplier bean, ValueSerializer<?> serializer) {
             Class<?> actual = bean.getBeanClass();
-            if (!exact.contains(actual) && !bean.getClassInfo().hasAnnotation(JsonTypeInfo.class)) {
+            if (!bean.getClassInfo().hasAnnotation(JsonTypeInfo.class)) {
                 for (Class<?> parent = actual.getSuperclass(); parent != null; parent = parent.getSuperclass()) {
-                    if (exact.contains(parent)) {
+                    if (exact.contains(parent) && !exact.contains(actual)) {
                         throw sliced(actual, parent);
+                    }
+                    if (exact.contains(parent)) {
+                        ambiguous = true;
                     }
                 }
             }

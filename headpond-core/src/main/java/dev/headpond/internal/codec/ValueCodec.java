@@ -1,13 +1,13 @@
 package dev.headpond.internal.codec;
 
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.core.util.JsonRecyclerPools;
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
 import dev.headpond.EncodingException;
 import dev.headpond.ValueType;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.MapperFeature;
@@ -42,8 +42,11 @@ public final class ValueCodec<V> {
                     + " read back. Name the real type, as in new ValueType<List<Product>>() {}, or use JsonNode.");
         }
         // The default pool of buffers is one queue that all threads contend for.
-JsonFactory json = JsonFactory.builder().recyclerPool(JsonRecyclerPools.threadLocalPool()).build();
-JsonMapper mapper = JsonMapper.builder(json).addModule(DirectConstructors.module())
+        JsonFactory json = JsonFactory.builder()
+                .recyclerPool(JsonRecyclerPools.threadLocalPool())
+                .build();
+        JsonMapper mapper = JsonMapper.builder(json)
+                .addModule(DirectConstructors.module())
                 .changeDefaultVisibility(visibility -> visibility
                         .withFieldVisibility(Visibility.ANY)
                         .withGetterVisibility(Visibility.NONE)
@@ -63,11 +66,12 @@ JsonMapper mapper = JsonMapper.builder(json).addModule(DirectConstructors.module
     }
 
     /** A map of objects is let through, as the usual way to say that a value has no schema. */
-private static boolean isUntyped(JavaType type) {
-return type.isJavaLangObject() || (type.getContentType() != null && !type.isMapLikeType() && isUntyped(type.getContentType()));
-}
+    private static boolean isUntyped(JavaType type) {
+        return type.isJavaLangObject()
+                || (type.getContentType() != null && !type.isMapLikeType() && isUntyped(type.getContentType()));
+    }
 
-/** Refuses a value that would not come back as it is, so that the caller learns of it and not a later reader. */
+    /** Refuses a value that would not come back as it is, so that the caller learns of it and not a later reader. */
     public byte[] encode(V value) {
         if (!rawType.isInstance(value)) {
             throw new EncodingException("A value must be a " + type.toCanonical() + ", not "
@@ -86,6 +90,11 @@ return type.isJavaLangObject() || (type.getContentType() != null && !type.isMapL
                     "A value takes " + json.length + " bytes, and the limit is " + MAX_BYTES + ". Nothing was stored.");
         }
         classes.verifyIfNew(() -> decode(json, 0));
+        if (classes.isAmbiguous() && writer.writeValueAsBytes(decode(json, 0)).length != json.length) {
+            throw new EncodingException(
+                    "Part of a " + type.toCanonical()
+                            + " would be read back as its parent class, so nothing was stored. Put @JsonTypeInfo on that class.");
+        }
         return json;
     }
 

@@ -1,6 +1,5 @@
 package dev.headpond.internal.concurrent;
 
-import java.util.function.BooleanSupplier;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
@@ -9,6 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -77,13 +77,13 @@ public final class Timers implements AutoCloseable {
     }
 
     /** Blocks until the condition, which the I/O thread tests, holds or the deadline has passed. For starting and closing. */
-public void await(BooleanSupplier condition, long deadline) {
- while (!CompletableFuture.supplyAsync(condition::getAsBoolean, thread).join() && !passed(deadline)) {
- after(Duration.ofMillis(2)).join();
- }
-}
+    public void await(BooleanSupplier condition, long deadline) {
+        while (!CompletableFuture.supplyAsync(condition::getAsBoolean, thread).join() && !passed(deadline)) {
+            after(Duration.ofMillis(2)).join();
+        }
+    }
 
-/** Runs {@code expire} if the future is not done by the deadline, or when the node closes. */
+    /** Runs {@code expire} if the future is not done by the deadline, or when the node closes. */
     public void atDeadline(CompletableFuture<?> future, long deadline, Runnable expire) {
         if (future.isDone()) {
             return;

@@ -40,6 +40,14 @@ public final class Endpoint {
                         + " rediss://... for TLS, or redis-sentinel://host:port,host:port#master. Percent-encode the password.");
     }
 
+    /** Sentinels have users of their own, which the URI has no place for. */
+    public void authenticateToSentinels(String user, String password) {
+        if (sentinelMaster() == null) {
+            throw new IllegalStateException("sentinelCredentials needs a redis-sentinel:// URI.");
+        }
+        seeds.forEach(sentinel -> sentinel.setAuthentication(user, password));
+    }
+
     public boolean usesTls() {
         return uri.isSsl();
     }

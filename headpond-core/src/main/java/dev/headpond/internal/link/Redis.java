@@ -8,7 +8,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -22,7 +21,6 @@ import org.slf4j.LoggerFactory;
 public final class Redis implements AutoCloseable {
     private static final Logger log = LoggerFactory.getLogger(Redis.class);
     private static final Duration POLL = Duration.ofMillis(200);
-    
 
     /** Told on the I/O thread. */
     public interface Listener {
@@ -65,7 +63,10 @@ public final class Redis implements AutoCloseable {
         redis.io.execute(redis::poll);
         redis.timers().every(POLL, redis::poll);
         redis.timers().every(redis.tick, () -> redis.routes.links().forEach(Link::tick));
-        redis.timers().await(() -> redis.isAvailable() || redis.outage() != null, System.nanoTime() + 5 * LinkSettings.GIVE_UP.toNanos());
+        redis.timers()
+                .await(
+                        () -> redis.isAvailable() || redis.outage() != null,
+                        System.nanoTime() + 5 * LinkSettings.GIVE_UP.toNanos());
         redis.started = true;
         Outage outage = redis.outage();
         if (outage != null && outage.misconfigured()) {
@@ -226,7 +227,9 @@ public final class Redis implements AutoCloseable {
     /** Gives what was submitted, such as the fills of recent loads, a moment to go out. */
     @Override
     public void close() {
-        timers().await(() -> routes.links().stream().allMatch(link -> link.isIdle() || !link.isUp()), System.nanoTime() + LinkSettings.PATIENCE.toNanos());
+        timers().await(
+                        () -> routes.links().stream().allMatch(link -> link.isIdle() || !link.isUp()),
+                        System.nanoTime() + LinkSettings.PATIENCE.toNanos());
         closed = true;
         Futures.ended(CompletableFuture.runAsync(() -> routes.links().forEach(Link::retire), io))
                 .join();

@@ -71,10 +71,10 @@ final class Routes {
 
     void move(int slot, Address master) {
         if (isClustered() && !linkTo(master).equals(bySlot[slot])) {
-@Nullable Link[] table = bySlot.clone();
-table[slot] = visit(master); // The next layout may be from before the move.
-install(table);
-}
+            @Nullable Link[] table = bySlot.clone();
+            table[slot] = visit(master); // The next layout may be from before the move.
+            install(table);
+        }
     }
 
     /** Returns the link to a master that is importing a slot, and may serve none yet. */

@@ -22,8 +22,4 @@ public final class Watches {
             open.remove(key, watch);
         }
     }
-
-    public int size() {
-        return open.size();
-    }
 }

@@ -7,7 +7,6 @@ import dev.headpond.internal.concurrent.Timers;
 import dev.headpond.internal.link.Redis;
 import dev.headpond.internal.link.RedisKey;
 import dev.headpond.internal.read.Key;
-
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;

@@ -83,7 +83,8 @@ final class MapSource implements Source {
             if (code == Buckets.NEWER_FORMAT) {
                 throw buckets.newerFormat();
             }
-            // A dirty entry that is no answer is from another timeline, or has vanished. The database must catch up.
+            // Held, or else dirty. A dirty entry that is no answer is from another timeline, or has vanished. The
+            // database must catch up.
             CompletableFuture<Void> wait = code == Buckets.HELD
                     ? recovery.afterHold()
                     : Futures.ended(adoption.store(key.redis(), seen))

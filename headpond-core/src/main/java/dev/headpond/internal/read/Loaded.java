@@ -17,10 +17,10 @@ public record Loaded(byte @Nullable [] json, long version) {
         /** Returns an answer for each key, in order. */
         List<Loaded> load(List<Key<K>> keys);
 
-/** If not, it is given one key at a time, and each is cached as soon as it is loaded. */
-default boolean isBulk() {
-return true;
-}
+        /** If not, it is given one key at a time, and each is cached as soon as it is loaded. */
+        default boolean isBulk() {
+            return true;
+        }
     }
 
     public byte kind() {

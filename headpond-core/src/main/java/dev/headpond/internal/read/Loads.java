@@ -163,7 +163,8 @@ public final class Loads<K, V> {
             Futures.onDone(path.fetch(key, deadline), (reply, failure) -> {
                 Freshness freshness = failure == null
                                 && Arrays.equals(reply.stored(), fill.stored())
-                                && path.answers(reply, load.generation) && !path.source.distrusts(key.redis())
+                                && path.answers(reply, load.generation)
+                                && !path.source.distrusts(key.redis())
                         ? path.freshness(reply, fill.stored(), load.generation)
                         : null;
                 path.local.finish(key, freshness == null ? null : entry.with(freshness));

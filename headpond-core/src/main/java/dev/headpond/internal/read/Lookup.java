@@ -16,9 +16,9 @@ final class Lookup<K, V> {
     byte[] stored = NOTHING;
 
     /** Whether Redis was known to be stale for the key at any time during this round's fetch. */
-boolean distrusted;
+    boolean distrusted;
 
-/** Whether what it loads must stay in Redis for a compare-and-set, however short the structure's TTL. */
+    /** Whether what it loads must stay in Redis for a compare-and-set, however short the structure's TTL. */
     boolean mustStay;
 
     /** Whether a load of several keys that it joined has failed already. */

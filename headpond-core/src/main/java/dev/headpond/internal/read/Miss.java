@@ -107,11 +107,11 @@ final class Miss<K, V> {
         } else if (holder != null && !Loads.isNested()) {
             joined.add(new Joined<>(lookup, holder));
         } else if (reply.at().trust() != null) {
-changes.add(reply.requiredWatch());
-} else {
-changes.add(new CompletableFuture<Void>()); // No push will come.
-pollMillis = Math.min(UNTRACKED_POLL_MILLIS, 1L << Math.min(read.rounds, 10));
-}
+            changes.add(reply.requiredWatch());
+        } else {
+            changes.add(new CompletableFuture<Void>()); // No push will come.
+            pollMillis = Math.min(UNTRACKED_POLL_MILLIS, 1L << Math.min(read.rounds, 10));
+        }
     }
 
     private void loadWithoutRedis(Lookup<K, V> lookup, Throwable failure) {
@@ -146,10 +146,11 @@ pollMillis = Math.min(UNTRACKED_POLL_MILLIS, 1L << Math.min(read.rounds, 10));
     }
 
     private boolean isFreshEnough(Load<K, V> unleased) {
-return unleased.began.nanos() - read.began > 0 || Objects.requireNonNull(unleased.freshness).holds(System.nanoTime());
-}
+        return unleased.began.nanos() - read.began > 0
+                || Objects.requireNonNull(unleased.freshness).holds(System.nanoTime());
+    }
 
-private boolean mustNotWaitFor(@Nullable Load<K, V> other) {
+    private boolean mustNotWaitFor(@Nullable Load<K, V> other) {
         return Loads.isNested()
                 && (System.nanoTime() - read.began > NESTED_PATIENCE
                         || (other != null && Thread.currentThread().equals(other.runner)));

@@ -34,7 +34,7 @@ final class Read<K, V, R extends @Nullable Object> extends CompletableFuture<R> 
     private final long deadline;
     private final Supplier<R> result;
     private volatile List<Lookup<K, V>> open = List.of();
-private boolean succeeded;
+    private boolean succeeded;
     private volatile @Nullable Miss<K, V> miss;
 
     Read(
@@ -72,7 +72,7 @@ private boolean succeeded;
         List<Fetch> fetches = new ArrayList<>(open.size());
         for (Lookup<K, V> lookup : open) {
             lookup.distrusted = path.source.distrusts(lookup.key.redis());
-fetches.add(path.fetch(lookup.key, redisDeadline));
+            fetches.add(path.fetch(lookup.key, redisDeadline));
         }
         CompletableFuture<?> replies = fetches.size() == 1 ? fetches.get(0) : Futures.all(fetches);
         after(generation.isDone() ? replies : allOf(generation, replies), () -> sort(generation.join(), fetches));
@@ -83,7 +83,7 @@ fetches.add(path.fetch(lookup.key, redisDeadline));
         for (int i = 0; i < fetches.size(); i++) {
             Lookup<K, V> lookup = open.get(i);
             Fetch fetch = fetches.get(i);
-lookup.distrusted |= path.source.distrusts(lookup.key.redis());
+            lookup.distrusted |= path.source.distrusts(lookup.key.redis());
             if (fetch.isCompletedExceptionally() || !take(lookup, fetch.join(), generation)) {
                 missed = missed == null ? beginMiss(generation) : missed;
                 missed.add(lookup, fetch);
@@ -154,11 +154,11 @@ lookup.distrusted |= path.source.distrusts(lookup.key.redis());
     }
 
     private void succeed() {
-succeeded = true;
-complete(result.get());
-}
+        succeeded = true;
+        complete(result.get());
+    }
 
-private void giveUpLoads() {
+    private void giveUpLoads() {
         Miss<K, V> last = miss;
         if (last != null) {
             last.giveUp();
@@ -182,7 +182,8 @@ private void giveUpLoads() {
                         completeExceptionally(Futures.cause(e));
                     }
                     if (isDone() && !succeeded) {
-// It failed, or its caller ended it: a reply may have opened a watch since, or a step taken a lease.
+                        // It failed, or its caller ended it: a reply may have opened a watch since, or a step taken a
+                        // lease.
                         giveUpLoads();
                         closeWatches(open);
                     }

@@ -57,6 +57,8 @@ class ValueCodecTest {
 
     record Kennel(List<Animal> animals) {}
 
+    record Household(Animal pet, Dog guard) {}
+
     interface Shape {}
 
     record Square(int side) implements Shape {}
@@ -136,6 +138,13 @@ class ValueCodecTest {
         assertThatThrownBy(() -> roundTrip(Animal.class, new Dog())).hasMessageContaining("would be read back as");
         assertThatThrownBy(() -> roundTrip(Kennel.class, new Kennel(List.of(new Animal(), new Dog()))))
                 .hasMessageContaining("would be read back as");
+        assertThat(roundTrip(Household.class, new Household(new Animal(), new Dog()))
+                        .guard())
+                .isNotNull();
+        assertThatThrownBy(() -> roundTrip(Household.class, new Household(new Dog(), null)))
+                .hasMessageContaining("would be read back as");
+        assertThatThrownBy(() -> new ValueCodec<>(ValueType.of(Object[][].class)))
+                .hasMessageContaining("Name the real type");
         assertThatThrownBy(() -> new ValueCodec<>(ValueType.of(List.class))).hasMessageContaining("Name the real type");
 
         ValueCodec<Drawing> drawings = new ValueCodec<>(ValueType.of(Drawing.class));
@@ -144,6 +153,13 @@ class ValueCodecTest {
             assertThatThrownBy(() -> drawings.encode(new Drawing(new Square(1))))
                     .hasMessageContaining("@JsonTypeInfo");
         }
+    }
+
+    @Example
+    void whatARecordsConstructorThrowsIsReported() {
+        assertThatThrownBy(() -> new ValueCodec<>(ValueType.of(Frozen.class)).decode("{}".getBytes(UTF_8), 0))
+                .isInstanceOf(EncodingException.class)
+                .hasRootCauseInstanceOf(NullPointerException.class);
     }
 
     @Example
