@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.headpond.internal.link.RedisKey;
 import dev.headpond.internal.link.Watches;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,16 +12,53 @@ import org.jspecify.annotations.Nullable;
  * its popularity for the next read to refill. So there is no race between an invalidation and a read that is about to
  * insert.
  *
+ * <p>Telling Caffeine of a hit writes to memory that all cores read, and matters only when something must be evicted. So
+ * each entry reports just its first hits in each <i>era</i>, the time in which a sixteenth of L1 is inserted. That is
+ * enough to keep a hot entry both recent and frequent, and any other is counted exactly.
+ *
  * <p>Invariant: a key's watch is open only while the key is here, or is being read.
  */
 final class LocalTier<V> {
+    private static final int ERAS_PER_TURNOVER = 16;
+
+    /** Caffeine's own count of a key's popularity stops here. */
+    private static final int HITS_REPORTED_PER_ERA = 15;
+
     private final Watches watches;
     private final @Nullable Cache<Object, Slot<V>> slots;
+    private final long insertsPerEra;
+    private final AtomicLong inserts = new AtomicLong();
+    private volatile int era;
 
-    private record Slot<V>(RedisKey key, Entry<V> entry) {}
+    private static final class Slot<V> {
+        final RedisKey key;
+        final Entry<V> entry;
+
+        // Threads race on these, which costs at most a hit reported too many or too few.
+        private int era;
+        private int hits;
+
+        Slot(RedisKey key, Entry<V> entry) {
+            this.key = key;
+            this.entry = entry;
+        }
+
+        boolean shouldReportHit(int now) {
+            if (era != now) {
+                era = now;
+                hits = 0;
+            }
+            if (hits >= HITS_REPORTED_PER_ERA) {
+                return false;
+            }
+            hits++;
+            return true;
+        }
+    }
 
     LocalTier(long maxEntries, Watches watches) {
         this.watches = watches;
+        this.insertsPerEra = Math.max(1, maxEntries / ERAS_PER_TURNOVER);
         this.slots = maxEntries == 0
                 ? null
                 : Caffeine.newBuilder()
@@ -40,7 +78,13 @@ final class LocalTier<V> {
 
     @Nullable
     Entry<V> fresh(Object local) {
-        Slot<V> slot = slots == null ? null : slots.getIfPresent(local);
+        if (slots == null) {
+            return null;
+        }
+        Slot<V> slot = slots.policy().getIfPresentQuietly(local);
+        if (slot != null && slot.shouldReportHit(era)) {
+            slot = slots.getIfPresent(local);
+        }
         return slot != null && slot.entry.isFresh(System.nanoTime()) ? slot.entry : null;
     }
 
@@ -54,6 +98,10 @@ final class LocalTier<V> {
     void finish(Key<?> key, @Nullable Entry<V> entry) {
         if (slots != null && entry != null && entry.isFresh(System.nanoTime())) {
             slots.put(key.local(), new Slot<>(key.redis(), entry));
+            long count = inserts.incrementAndGet();
+            if (count % insertsPerEra == 0) {
+                era = (int) (count / insertsPerEra);
+            }
         } else if (slots == null || !slots.asMap().containsKey(key.local())) {
             watches.fire(key.redis());
         }
