@@ -170,8 +170,8 @@ public final class Headpond implements AutoCloseable {
         }
 
         /**
-         * Sets the deadline of a map's calls, and of each step of a cache's in Redis. Under 4 s, a map's calls fail in
-         * the recovery hold rather than wait it out. The default is 5 s.
+         * Sets the deadline of a map's calls, and of a cache's invalidations apart from the change itself. Under 4 s, a
+         * map's calls fail in the recovery hold rather than wait it out. The default is 5 s.
          */
         public Builder timeout(Duration timeout) {
             this.timeout = options.atLeast("timeout", timeout, Duration.ofMillis(100));

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.headpond.DeadlineExceededException;
 import dev.headpond.DurableMap;
 import dev.headpond.Headpond;
+import dev.headpond.InvalidationPendingException;
 import dev.headpond.OutcomeUnknownException;
 import dev.headpond.OverloadedException;
 import dev.headpond.RedisUnavailableException;
@@ -221,5 +222,22 @@ class BoundedTest extends Trial {
         database.set("k", 1);
         change.complete(null);
         holdInL1(cache, "k", 1L);
+    }
+
+    @Test
+    void puttingAFenceUpAndTakingItDownShareOneDeadlineThatTheChangeIsNoPartOf() {
+        FaultProxy proxy = proxy();
+        TieredCache<String, Long> cache =
+                cache(node(uri(proxy), builder -> builder.timeout(Duration.ofSeconds(1))), database());
+        assertThat(cache.invalidateAround("k", () -> {
+                    awaitMaxStalenessAfter(System.nanoTime());
+                    return "slow, but in time";
+                }))
+                .isNotNull();
+
+        proxy.delay(Duration.ofMillis(300));
+
+        assertThatThrownBy(() -> cache.invalidateAround("k", () -> {}))
+                .isInstanceOfAny(InvalidationPendingException.class, RedisUnavailableException.class);
     }
 }

@@ -106,7 +106,7 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
                     fence.keys,
                     node.timers()
                             .failAt(
-                                    reads.deadline() + 2 * node.timeout().toNanos(),
+                                    reads.deadline() + node.timeout().toNanos(),
                                     write.copy(),
                                     () -> new OutcomeUnknownException(
                                             "A change has not ended within loadTimeout. Its keys stay fenced until it does.",
@@ -120,13 +120,15 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
         return invalidations
                 .begin(fence, deadline)
                 .thenComposeAsync(
-                        up -> Futures.<T>start(change)
+                        timeLeft -> Futures.<T>start(change)
                                 .whenComplete((result, failure) -> {
                                     if (failure != null) {
                                         invalidations.abandon(fence);
                                     }
                                 })
-                                .thenCompose(result -> invalidations.end(fence).thenApply(down -> result)),
+                                .thenCompose(result -> invalidations
+                                        .end(fence, System.nanoTime() + timeLeft)
+                                        .thenApply(down -> result)),
                         callbacks);
     }
 
@@ -140,7 +142,7 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     public CompletableFuture<Void> invalidateAll(Collection<? extends K> keys) {
         return Futures.start(() -> {
             Fence fence = cache.fence(reads.keys(keys));
-            return record(fence.keys, cache.invalidations.end(fence));
+            return record(fence.keys, cache.invalidations.end(fence, node.deadline()));
         });
     }
 

@@ -90,7 +90,7 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
             Collection<? extends K> keys, Change<T, E> change) throws E {
         Objects.requireNonNull(change, "change");
         Fence fence = fence(reads.keys(keys));
-        node.caller().await(invalidations.begin(fence, node.deadline()));
+        long timeLeft = node.caller().await(invalidations.begin(fence, node.deadline()));
         T result;
         try {
             result = change.run();
@@ -98,7 +98,7 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
             invalidations.abandon(fence);
             throw failure;
         }
-        node.caller().await(invalidations.end(fence));
+        node.caller().await(invalidations.end(fence, System.nanoTime() + timeLeft));
         return result;
     }
 
@@ -109,7 +109,7 @@ public final class Cache<K, V> implements TieredCache<K, V>, Structure {
 
     @Override
     public void invalidateAll(Collection<? extends K> keys) {
-        node.caller().await(invalidations.end(fence(reads.keys(keys))));
+        node.caller().await(invalidations.end(fence(reads.keys(keys)), node.deadline()));
     }
 
     @Override

@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,8 +59,8 @@ final class Invalidations implements Redis.Listener {
         return pendingClear.get() != null || (!pending.isEmpty() && pending.containsKey(key));
     }
 
-    /** Completes when the change may run. */
-    CompletableFuture<Void> begin(Fence fence, long deadline) {
+    /** Completes when the change may run, with the nanoseconds that the call has left for after it. */
+    CompletableFuture<Long> begin(Fence fence, long deadline) {
         return fence.putUp(deadline).handle((unused, wrapped) -> {
             Throwable failure = wrapped == null ? null : Futures.cause(wrapped);
             if (closed) {
@@ -75,7 +75,7 @@ final class Invalidations implements Redis.Listener {
                                 failure);
             }
             standing.add(fence);
-            return null;
+            return deadline - System.nanoTime();
         });
     }
 
@@ -92,18 +92,18 @@ final class Invalidations implements Redis.Listener {
     }
 
     /** Ends a change that has committed. */
-    CompletableFuture<Void> end(Fence fence) {
+    CompletableFuture<Void> end(Fence fence, long deadline) {
         standing.remove(fence);
-        return confirm(fence::takeDown, () -> defer(fence));
+        return confirm(() -> fence.takeDown(deadline), () -> defer(fence));
     }
 
     CompletableFuture<Void> clear() {
-        return confirm(generations::replace, this::deferClear);
+        return confirm(() -> generations.replace(node.deadline()), this::deferClear);
     }
 
-    private CompletableFuture<Void> confirm(LongFunction<CompletableFuture<?>> invalidation, Runnable defer) {
+    private CompletableFuture<Void> confirm(Supplier<CompletableFuture<?>> invalidation, Runnable defer) {
         lastWrite = System.nanoTime(); // Before it is sent, or a change of master could come in between.
-        return invalidation.apply(node.deadline()).handle((unused, failure) -> {
+        return invalidation.get().handle((unused, failure) -> {
             if (failure == null) {
                 return null;
             }

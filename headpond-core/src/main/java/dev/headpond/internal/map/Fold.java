@@ -174,7 +174,6 @@ final class Fold<K, V> {
             List<Call<V>> calls, ScriptCall call, @Nullable Object result, @Nullable Throwable failure) {
         if (failure instanceof OutcomeUnknownException) {
             engine.node.redis().watches().fire(key);
-
             calls.forEach(each -> each.fail(failure));
         }
         lane.endSending();
