@@ -294,4 +294,19 @@ class NothingLostTest extends Trial {
 
         assertThat(counts().peek("k")).isEqualTo(14);
     }
+
+    @Test
+    void aRejectedRowIsSettledByAnotherNodesNewerWrite() {
+        DurableMap<String, Count> a = writeBehind(node());
+        DurableMap<String, Count> b = writeBehind(node());
+        mongo().runCommand(Document.parse("{collMod: 'counts', validator: {n: {$ne: 13}}}"));
+        a.put("k", new Count(13));
+        assertThatThrownBy(a::flush).isInstanceOf(StoreException.class);
+
+        b.put("k", new Count(14));
+        b.flush();
+        a.flush();
+
+        assertThat(counts().peek("k")).isEqualTo(14);
+    }
 }

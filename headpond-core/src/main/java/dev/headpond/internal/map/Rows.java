@@ -110,14 +110,30 @@ final class Rows {
                 Row row = rows.get(removal.key());
                 if (row != null && removal.version() > row.version()) {
                     removals.add(removal);
-                    rejected.remove(removal.key());
                 }
             }
         }
+        forgiveOvertaken(writes, rejected);
         if (!removals.isEmpty()) {
             rejected.putAll(table.deleteOlder(removals));
         }
         return rejected;
+    }
+
+    /** A database may check a row's contents before its version. One that has been overtaken is owed no longer. */
+    private void forgiveOvertaken(List<Write> writes, Map<String, Exception> rejected) {
+        if (rejected.isEmpty()) {
+            return;
+        }
+        List<Write> doubtful = writes.stream()
+                .filter(write -> rejected.containsKey(write.text()))
+                .toList();
+        List<Loaded> stored = load(doubtful.stream().map(Write::text).toList());
+        for (int i = 0; i < doubtful.size(); i++) {
+            if (stored.get(i).version() >= doubtful.get(i).version()) {
+                rejected.remove(doubtful.get(i).text());
+            }
+        }
     }
 
     private void raiseCeiling(long version) {
