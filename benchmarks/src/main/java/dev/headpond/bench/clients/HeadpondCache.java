@@ -30,7 +30,7 @@ public final class HeadpondCache implements ProductCache.Pipelined {
     public List<? extends @Nullable Product> getWave(List<String> keys) {
         var reads = keys.stream().map(cache.async()::get).toList();
         CompletableFuture.allOf(reads.toArray(new CompletableFuture<?>[0])).join();
-return reads.stream().map(CompletableFuture::join).toList();
+        return reads.stream().map(CompletableFuture::join).toList();
     }
 
     @Override
