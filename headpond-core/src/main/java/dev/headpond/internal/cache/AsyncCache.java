@@ -12,16 +12,18 @@ import dev.headpond.internal.link.RedisKey;
 import dev.headpond.internal.read.Key;
 import dev.headpond.internal.read.Loaded;
 import dev.headpond.internal.read.ReadPath;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,18 +63,19 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     }
 
     private CompletableFuture<@Nullable V> get(K user, Supplier<Loaded.From<K>> from) {
+        if (lastWrites.isEmpty()) {
+            return read(user, from, reads::deadline); // An L1 hit needs none, and the clock is much of its cost.
+        }
         long deadline = reads.deadline();
-        return lastWrites.isEmpty()
-                ? read(user, from, deadline)
-                : after(writesOf(List.of(reads.key(user))), deadline, () -> read(user, from, deadline));
+        return after(writesOf(List.of(reads.key(user))), deadline, () -> read(user, from, () -> deadline));
     }
 
     @SuppressWarnings("unchecked")
-    private CompletableFuture<@Nullable V> read(K user, Supplier<Loaded.From<K>> from, long deadline) {
+    private CompletableFuture<@Nullable V> read(K user, Supplier<Loaded.From<K>> from, LongSupplier deadline) {
         Object local = reads.peek(user);
         return local != ReadPath.MISS
                 ? CompletableFuture.completedFuture((V) local)
-                : reads.read(reads.key(user), from.get(), callbacks, loading, deadline);
+                : reads.read(reads.key(user), from.get(), callbacks, loading, deadline.getAsLong());
     }
 
     @Override
@@ -168,14 +171,10 @@ final class AsyncCache<K, V> implements AsyncTieredCache<K, V> {
     }
 
     private List<CompletableFuture<Void>> earlierWrites(List<RedisKey> keys) {
-        List<CompletableFuture<Void>> writes = new ArrayList<>();
-        for (int i = -1; i < keys.size(); i++) {
-            CompletableFuture<Void> write = lastWrites.get(i < 0 ? ALL : keys.get(i));
-            if (write != null) {
-                writes.add(write);
-            }
-        }
-        return writes;
+        return Stream.concat(Stream.of(ALL), keys.stream())
+                .map(lastWrites::get)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private <T extends @Nullable Object> CompletableFuture<T> after(
